@@ -32,3 +32,13 @@ def import_extra(module: str, extra: str) -> ModuleType:
         raise UserError(
             f'{module} is not installed: in the newscnn folder, run pip install ".[{extra}]"'
         ) from None
+
+
+def count_workers(workers: int | None) -> int:
+    """The number asked for, or else the cores that this process may use."""
+    if workers is None:
+        from loky import cpu_count
+
+        return min(cpu_count(), 256)
+    check_range("workers", workers, 1, 256)
+    return workers

@@ -1,0 +1,1 @@
+"""Files -> texts (`reading`) -> tokens (`tokenizers`) -> word ids (`encoding`, `corpus`)."""

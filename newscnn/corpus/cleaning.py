@@ -1,0 +1,27 @@
+"""What happens to a text before it is cut into words."""
+
+import html
+import re
+import unicodedata
+
+# Control characters and lone surrogates make MeCab stop early, or raise.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\ufeff]")
+JAMO = re.compile("([\u3130-\u318f]+)")
+MARKUP = re.compile(r"</?[a-zA-Z!][^<>]*>|(?:https?://|www\.)[!-~]+")
+
+
+def normalise(text: str) -> str:
+    """NFKC and lower case. Korean jamo such as ㅋㅋ are left alone, since NFKC would fuse them."""
+    pieces = JAMO.split(UNPRINTABLE.sub(" ", text))
+    pieces[::2] = map(_nfkc, pieces[::2])
+    return "".join(pieces).lower()
+
+
+def _nfkc(text: str) -> str:
+    # NFKC by its definition. On Chinese the second step has nothing to do, and sees so quickly.
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text))
+
+
+def strip_markup(text: str) -> str:
+    """Remove HTML tags and web addresses, and decode entities such as &amp;."""
+    return html.unescape(MARKUP.sub(" ", text))

@@ -1,0 +1,172 @@
+"""Documents as one flat array of word ids, and the array operations on them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, islice, pairwise, repeat
+
+import numpy as np
+
+from newscnn.errors import UserError
+
+# Word classes. Content words are nouns, verbs and adjectives.
+PUNCTUATION, FUNCTION, CONTENT = 0, 1, 2
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Distinct words. A word's id is its place in the list."""
+
+    words: list[str]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return dict(zip(self.words, count()))
+
+    def ids(self, words: Iterable[str]) -> np.ndarray:
+        """Each word's id, or -1 for a word that is not here."""
+        return np.fromiter(map(self.index.get, words, repeat(-1)), np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Document d is `ids[offsets[d]:offsets[d + 1]]`. Operations give a new corpus."""
+
+    ids: np.ndarray  # (tokens,) int32
+    classes: np.ndarray  # (tokens,) uint8 word classes
+    offsets: np.ndarray  # (documents + 1,) int64
+    vocabulary: Vocabulary
+
+    @staticmethod
+    def of(documents: "Documents") -> "Corpus":
+        """A corpus from lists of tokens, read once. A corpus is returned as it is."""
+        if isinstance(documents, Corpus):
+            return documents
+        stream = iter(documents)
+        batches = iter(lambda: list(islice(stream, 4096)), [])
+        return Corpus.join(map(Corpus.from_tokens, batches))
+
+    @staticmethod
+    def from_tokens(documents: Iterable[Iterable[str]]) -> "Corpus":
+        """Number the words in order of first appearance."""
+        index: dict[str, int] = defaultdict(count().__next__)
+        ids: list[int] = []
+        offsets = [0]
+        for tokens in documents:
+            if isinstance(tokens, str | bytes):
+                raise UserError("expected a list of tokens for each document, not a plain string")
+            ids += map(index.__getitem__, tokens)
+            offsets.append(len(ids))
+        classes = np.full(len(ids), CONTENT, np.uint8)
+        return Corpus(np.array(ids, np.int32), classes, np.array(offsets), Vocabulary(list(index)))
+
+    @staticmethod
+    def join(parts: Iterable["Corpus"]) -> "Corpus":
+        """The parts' documents, one after another, under one vocabulary."""
+        index: dict[str, int] = defaultdict(count().__next__)
+        ids, classes = bytearray(), bytearray()  # these grow without a second copy
+        offsets = [np.zeros(1, np.int64)]
+        for part in parts:
+            new_ids = np.fromiter(map(index.__getitem__, part.vocabulary.words), np.int32)
+            offsets.append(part.offsets[1:] + len(classes))
+            ids += new_ids[part.ids].tobytes()
+            classes += part.classes.tobytes()
+        arrays = np.frombuffer(ids, np.int32), np.frombuffer(classes, np.uint8)
+        return Corpus(*arrays, np.concatenate(offsets), Vocabulary(list(index)))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __iter__(self) -> Iterator[list[str]]:
+        words = self.vocabulary.words
+        for start, stop in pairwise(self.offsets):
+            yield [words[word] for word in self.ids[start:stop].tolist()]
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def documents(self) -> np.ndarray:
+        """For each token, the number of its document."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def positions(self) -> np.ndarray:
+        """For each token, its place in its document, from 0."""
+        return np.arange(len(self.ids)) - np.repeat(self.offsets[:-1], self.lengths)
+
+    def counts(self) -> np.ndarray:
+        """How often each word occurs."""
+        counts = np.zeros(len(self.vocabulary), np.int64)
+        np.add.at(counts, self.ids, 1)  # bincount would first copy the ids to int64
+        return counts
+
+    def select(self, documents: np.ndarray | Sequence[int]) -> "Corpus":
+        """These documents, in this order."""
+        chosen = np.asarray(documents, np.int64)
+        starts, stops = self.offsets[chosen], self.offsets[chosen + 1]
+        spans = [slice(0, 0), *map(slice, starts.tolist(), stops.tolist())]
+        ids, classes = (np.concatenate([a[s] for s in spans]) for a in (self.ids, self.classes))
+        return Corpus(ids, classes, np.append(0, np.cumsum(stops - starts)), self.vocabulary)
+
+    def cuts(self, tokens: int) -> np.ndarray:
+        """Document numbers, from 0 to the end, that cut off runs of about this many tokens."""
+        inner = np.searchsorted(self.offsets, np.arange(tokens, len(self.ids), tokens))
+        return np.concatenate([[0], np.unique(inner[inner < len(self)]), [len(self)]])
+
+    def batches(self, tokens: int = 2**20) -> Iterator["Corpus"]:
+        """Views of runs of documents, to keep the temporary arrays of a long job small."""
+        for first, last in pairwise(self.cuts(tokens)):
+            span = slice(self.offsets[first], self.offsets[last])
+            offsets = self.offsets[first : last + 1] - span.start
+            yield Corpus(self.ids[span], self.classes[span], offsets, self.vocabulary)
+
+    def keep(self, mask: np.ndarray) -> "Corpus":
+        """Only the tokens where the mask is true. Every document stays, if only as an empty one."""
+        if mask.all():
+            return self
+        kept_before = np.zeros(len(mask) + 1, np.min_scalar_type(len(mask)))
+        kept_before[1:] = mask
+        offsets = np.cumsum(kept_before, out=kept_before)[self.offsets].astype(np.int64)
+        return Corpus(self.ids[mask], self.classes[mask], offsets, self.vocabulary)
+
+    def without(self, words: Iterable[str]) -> "Corpus":
+        unwanted = self.vocabulary.ids(words)
+        wanted = np.ones(len(self.vocabulary), bool)
+        wanted[unwanted[unwanted >= 0]] = False
+        return self.keep(wanted[self.ids])
+
+    def renamed(self, words: list[str]) -> "Corpus":
+        """Each word replaced by its entry in `words`. Words that become equal share an id."""
+        merged = Corpus.from_tokens([words])
+        return replace(self, ids=merged.ids[self.ids], vocabulary=merged.vocabulary)
+
+    def within(self, vocabulary: Vocabulary) -> "Corpus":
+        """The same text under another vocabulary, less the words that it lacks."""
+        if vocabulary is self.vocabulary:
+            return self
+        ids = vocabulary.ids(self.vocabulary.words)[self.ids]
+        return replace(self, ids=ids, vocabulary=vocabulary).keep(ids >= 0)
+
+    def commonest(self, min_count: int = 1, limit: int | None = None) -> np.ndarray:
+        """The ids of the words that occur often enough, commonest first."""
+        counts = self.counts()
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
+        if not len(self.ids):
+            raise UserError("the text holds no words")
+        if not len(order):
+            raise UserError(f"no word occurs min_count={min_count} times; lower min_count")
+        return order[:limit]
+
+    def vocabulary_of(self, ids: np.ndarray) -> Vocabulary:
+        return Vocabulary([self.vocabulary.words[word] for word in ids.tolist()])
+
+    def trimmed(self, min_count: int = 1, limit: int | None = None) -> "Corpus":
+        """Only the commonest words, numbered from the commonest down."""
+        return self.within(self.vocabulary_of(self.commonest(min_count, limit)))
+
+
+Documents = Corpus | Iterable[Iterable[str]]
