@@ -1,5 +1,6 @@
 """Folders: one document a file, labelled by the sub-folder that holds it."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -94,6 +95,7 @@ def read_folder(folder: Path, options: ReadOptions, labelled: bool) -> Iterator[
         log.info(f"passed over {some(passed_over)}: hidden, or not a document")
     for path in files:
         text = read_file(path, options)
-        label = None if path.parent == folder else path.relative_to(folder).parts[0]
+        top = os.fsencode(path.relative_to(folder).parts[0])  # UTF-8, whatever the locale says
+        label = None if path.parent == folder else top.decode(errors="backslashreplace")
         cells = (("file", str(path)), ("label", label), ("text", text))
         yield Document(text, label, str(path), tuple(c for c in cells if c[1] is not None))

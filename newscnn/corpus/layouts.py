@@ -23,6 +23,7 @@ from newscnn.errors import UserError
 SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 FASTTEXT = re.compile(r"__label__(?<!\S__label__)(\S*)")
 JSON_OBJECT = re.compile(r'\s*\{\s*".*":.*\}\s*')
+QUOTED_CELLS = re.compile(r'"[^"\t]*"\t".*"')
 
 
 def label_side(first: Sequence[str], last: Sequence[str]) -> str | None:
@@ -40,6 +41,12 @@ def label_side(first: Sequence[str], last: Sequence[str]) -> str | None:
     return side
 
 
+def even_share(rows: list[list[str]]) -> float:
+    """The share of rows that have the commonest number of cells, if that is two or more."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.values()) / len(rows) if widths else 0.0
+
+
 def judge(suffix: str, head: Sequence[str], options: ReadOptions, labelled: bool) -> Layout:
     """The layout of a file that starts with `head`. Its format is "unclear" if nothing fits."""
     if options.format not in (None, "csv", "tsv", "plain-tsv"):
@@ -49,16 +56,15 @@ def judge(suffix: str, head: Sequence[str], options: ReadOptions, labelled: bool
     if kind == "jsonl" or not kind and filled and JSON_OBJECT.fullmatch(filled[0][:1000] + "}"):
         return Layout("jsonl")
     tabbed = [line for line in filled if "\t" in line]
-    has_tabs = len(tabbed) * 2 >= len(filled) > 0
+    has_tabs = len(tabbed) * 2 > len(filled)
     by_column = bool(options.text_columns or options.label_column)
 
     # Prose has commas too, so only a name, an option or a need for labels makes it a table.
     table = bool(kind or labelled or by_column)
     delimiters = "\t" if options.format in ("tsv", "plain-tsv") else "\t;,|"
-    widths = {d: Counter(map(len, sample_rows(head[:100], d))) for d in delimiters}
-    even = {d: max((n for w, n in widths[d].items() if w > 1), default=0) for d in delimiters}
-    best = max(delimiters, key=even.__getitem__)
-    if even[best] * 2 <= widths[best].total():  # a single column
+    evenness = {d: even_share(sample_rows(head[:100], d)) for d in delimiters}
+    best = max(delimiters, key=evenness.__getitem__)
+    if evenness[best] <= 0.5:  # a single column
         best = "," if kind == "csv" else "\t"
     for delimiter in best + delimiters:
         eager = delimiter == best and (table or has_tabs)
@@ -69,39 +75,40 @@ def judge(suffix: str, head: Sequence[str], options: ReadOptions, labelled: bool
         return Layout("plain-tsv" if best == "\t" else "csv", best)
     if kind != "csv" and sum("__label__" in line for line in filled) * 2 >= len(filled) > 0:
         return Layout("fasttext")
-    if best != "\t" and (kind == "csv" or labelled and len(widths[best]) == 1 and not tabbed):
+    if best != "\t" and (kind == "csv" or labelled and evenness[best] > 0.8 and not has_tabs):
         return Layout("csv", best)
-    if not has_tabs:
+    if has_tabs and all(QUOTED_CELLS.fullmatch(line) for line in tabbed):
+        return Layout("csv")
+    if not has_tabs or all(line[0] == "\t" for line in tabbed):  # indented, not labelled
         return Layout("label-text" if labelled else "lines")
     first = [line.partition("\t")[0].strip() for line in tabbed]
     last = [line.rstrip("\t").partition("\t")[2].rpartition("\t")[2].strip() for line in tabbed]
     return Layout(label_side(first, last) or "unclear")
 
 
-def warn_of_header(name: str, labels: Sequence[str], texts: Sequence[str]) -> None:
-    """A header with unusual names looks like a very short document in a class of its own."""
-    alone = labels.count(labels[0]) == 1 and len(set(labels)) * 2 <= len(labels) + 1
-    if alone and len(texts[0]) < min(20, median(map(len, texts)) / 2):
+def check_first_row(name: str, rows: Sequence[Sequence[str]], labelled: bool) -> None:
+    """A title, or a header with unusual names, looks like a short text in a class of its own."""
+    labels, texts = [row[0].strip() for row in rows], [row[1].strip() for row in rows]
+    alone = labels.count(labels[0]) == 1 and len(set(labels)) < len(labels)
+    if labels[0] and alone and len(texts[0]) < min(20, median(map(len, texts)) / 2):
+        if labelled and not texts[0]:
+            raise UserError(f"{name}:1: {excerpt(labels[0])} looks like a title; remove that row")
         log.warning(
             f"{name}: the first row ({excerpt(labels[0])}, {excerpt(texts[0])}) was read as a "
             "document; if it is a header, name its columns with --label-column and --text-column"
         )
 
 
-def number_columns(name: str, rows: list[list[str]], options: ReadOptions) -> ReadOptions:
-    """Options that settle the columns of a CSV file without a header."""
-    pairs = [row for row in rows if len(row) > 1]
-    if not pairs or any(map(str.strip, pairs[0][2:])) or len(rows[0]) == 1:
-        return options  # one column needs no choice, and three or more need the user's
-    first, last = [row[0] for row in pairs], [row[1] for row in pairs]
-    match label_side(first, last):
-        case "label-text":
-            warn_of_header(name, first, last)
-            return replace(options, label_column="1")
-        case "text-label":
-            warn_of_header(name, last, first)
-            return replace(options, label_column="2")
-    return options
+def guess_label_column(name: str, rows: list[list[str]], labelled: bool) -> str | None:
+    """In a CSV file with no header and two columns. With more, the user has to choose."""
+    pairs = [row[:2] for row in rows if len(row) > 1]
+    if not pairs or len(rows[0]) == 1 or any(map(str.strip, rows[0][2:])):
+        return None
+    side = label_side([pair[0] for pair in pairs], [pair[1] for pair in pairs])
+    if side is None:
+        return None
+    check_first_row(name, [p if side == "label-text" else p[::-1] for p in pairs], labelled)
+    return "1" if side == "label-text" else "2"
 
 
 def split_line(format: str, line: str, source: str) -> Document:
@@ -167,10 +174,11 @@ def read_layout(
         return read_json(name, head, rest, options, labelled)
     if format in ("csv", "plain-tsv"):
         if not (layout.header or options.text_columns or options.label_column):
-            options = number_columns(name, sample_rows(head, layout.delimiter), options)
+            column = guess_label_column(name, sample_rows(head, layout.delimiter), labelled)
+            options = replace(options, label_column=column)
         return read_table(name, lines, layout, options, labelled)
     if options.text_columns or options.label_column:
-        raise UserError(f"--format {format} has no columns for --text-column or --label-column")
+        raise UserError(f"{name}: --format {format} has no columns to choose from")
     if format == "unclear":
         row = next(line for line in head if "\t" in line).split("\t")
         doubt = (
@@ -182,9 +190,9 @@ def read_layout(
         log.warning(f"{doubt}. Each whole line was taken as text")
         format = "lines"
     elif format in ("label-text", "text-label") and not options.format:
-        sample = [split_line(format, line, name) for line in head if "\t" in line.strip()]
+        sample = [split_line(format, line, name) for line in head if "\t" in line and line.strip()]
         if sample:
-            warn_of_header(name, [str(d.label) for d in sample], [d.text for d in sample])
+            check_first_row(name, [(d.label or "", d.text) for d in sample], labelled)
         if sample and all("\t" in d.text.strip() for d in sample):
             log.warning(f"{name}: all columns but the label were taken as text (see --text-column)")
         if not labelled:

@@ -96,7 +96,7 @@ def read_lines(path: StrPath, options: ReadOptions) -> Iterator[str]:
         try:
             while piece := file.readline(MAX_DOCUMENT + 2):
                 line += piece
-                if len(line) > MAX_DOCUMENT and len(line.removesuffix("\n")) > MAX_DOCUMENT:
+                if len(line) > MAX_DOCUMENT and line[MAX_DOCUMENT:] not in ("\n", "\r", "\r\n"):
                     raise too_long(f"{name}:{number}")
                 if number <= 3 and "\0" in line and UTF_16.search(line, 0, 100):
                     raise wrong_encoding(name, options.encoding)
@@ -116,9 +116,22 @@ def read_lines(path: StrPath, options: ReadOptions) -> Iterator[str]:
                 file.detach()  # or the wrapper would close stdin
 
 
+def take_head(lines: Iterator[str]) -> list[str]:
+    """The first lines, from which the layout is judged: fewer if they are long."""
+    head, size = [], 0
+    for line in lines:
+        head.append(line)
+        size += len(line)
+        if len(head) == 1000 or size > 300_000:
+            break
+    return head
+
+
 @contextmanager
 def write_text(path: StrPath, encoding: str = "utf-8") -> Iterator[IO[str]]:
     """A text file, compressed as its name says, that replaces `path` only once it is whole."""
+    if plain_suffix(path) in WORKBOOKS:
+        raise UserError(f"{path}: workbooks cannot be written; name a .csv file, which Excel opens")
     compress = COMPRESSED.get(Path(path).suffix.lower())
     with atomic_write(path) as draft:
         binary = compress(draft, "wb") if compress else draft

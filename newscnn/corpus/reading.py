@@ -7,6 +7,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from newscnn.corpus.folders import read_folder
@@ -19,6 +20,7 @@ from newscnn.corpus.lines import (
     excerpt,
     log,
     read_lines,
+    take_head,
 )
 from newscnn.corpus.pages import PAGES, is_address, read_page
 from newscnn.errors import UserError, check_choice
@@ -104,19 +106,8 @@ def read_any(path: StrPath, options: ReadOptions, labelled: bool) -> Iterator[Do
         raise UserError(f"{name}: --format folders needs a folder")
     lines = read_lines(path, options)
     # Texts on stdin are answered as they come, so their first line alone decides the layout.
-    head = take_head(lines, 1 if path == "-" and not labelled else 1000)
+    head = take_head(islice(lines, 1) if path == "-" and not labelled else lines)
     return read_layout(name, suffix, head, lines, options, labelled)
-
-
-def take_head(lines: Iterator[str], most: int) -> list[str]:
-    """The first lines, from which the layout is judged: fewer if they are long."""
-    head, size = [], 0
-    for line in lines:
-        head.append(line)
-        size += len(line)
-        if len(head) == most or size > 300_000:
-            break
-    return head
 
 
 def find_names(path: StrPath, options: ReadOptions) -> tuple[StrPath, dict[str, str]]:

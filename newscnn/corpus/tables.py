@@ -18,7 +18,8 @@ BODIES = """text content body article document sentence tweet tweettext message 
     shortdescription abstract summary 文本 正文 内容 內容 本文 テキスト 記事 텍스트 본문 내용
     기사""".split()  # noqa: SIM905
 TITLES = ["title", "headline", "标题", "標題", "タイトル", "見出し", "제목"]
-KNOWN = {*LABELS, *BODIES, *TITLES, "id", "index", "date", "url"}
+OTHERS = ["id", "index", "date", "url"]
+KNOWN = {*LABELS, *BODIES, *TITLES, *OTHERS}
 
 
 class Layout(NamedTuple):
@@ -47,8 +48,8 @@ def sample_rows(head: Sequence[str], delimiter: str) -> list[list[str]]:
 
 def find_header(head: Sequence[str], delimiter: str, options: ReadOptions, eager: bool) -> int:
     """The line of the header, or 0. If `eager`, one usual name in the first row is enough."""
-    asked = {fold(c) for c in (*options.text_columns, options.label_column) if c} - {""}
-    asked = {name for name in asked if not name.isdecimal()}
+    given = (*options.text_columns, options.label_column)
+    asked = {fold(column) for column in given if column and not column.isdecimal()}
     rows = [(n, row) for n, line in enumerate(head, 1) for row in sample_rows([line], delimiter)]
     for above, (number, row) in enumerate(rows[:10]):
         names = [fold(cell) for cell in row if cell.strip()] if max(map(len, row)) <= 100 else []
@@ -90,9 +91,9 @@ def choose_columns(
     label = labels[0] if labels else None
     others = [i for i in range(len(names)) if i != label]
     texts = texts or usual(TITLES, [label])[:1] + usual(BODIES, [label])[:1]
-    if not texts and len(others) != 1:
+    if not texts and (len(others) != 1 or folded[others[0]] in OTHERS):
         raise UserError(f"{name}: choose the text with --text-column; the columns are {found}")
-    if label is None and labelled:
+    if label is None and labelled and len(names) > 1:
         raise UserError(f"{name}: choose the label with --label-column; the columns are {found}")
     if label in texts:
         raise UserError(f"{name}: --text-column and --label-column name the same column")
@@ -158,7 +159,7 @@ def read_table(
             needed = max(*texts, label or 0) + 1
             if header:
                 continue
-        if row == header:
+        if row == header and len(header) > 1:
             log.info(f"{name}:{number}: passed over a repeat of the header")
             continue
         if len(row) < needed or any(map(str.strip, row[len(names) :])):
