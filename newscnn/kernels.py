@@ -9,7 +9,11 @@ import numba
 import numpy as np
 
 # Sums may be reordered and fused, but NaN keeps its meaning, so that divergence can be seen.
-OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+}
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
@@ -27,7 +31,8 @@ def hot_kernel(function: Callable[..., Any]) -> Any:
 
 def inline(function: Callable[..., Any]) -> Any:
     """A helper that is compiled into the kernels that call it, so the call costs nothing."""
-    return numba.njit(function, forceinline=True, _nrt=False, no_cpython_wrapper=True, **OPTIONS)
+    options: Any = OPTIONS | {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
+    return numba.njit(function, **options)
 
 
 def random_states(seed: int, count: int) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Recipes, and the `Classifier` that follows one. This file imports nothing heavy."""

@@ -1,10 +1,12 @@
 """Documents as one flat array of word ids, and the array operations on them."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, islice, pairwise, repeat
+from typing import Any
 
 import numpy as np
 
@@ -90,6 +92,13 @@ class Corpus:
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
 
+    def digest(self) -> str:
+        """Equal for equal corpora, and for no others."""
+        digest = hashlib.sha256("\n".join(self.vocabulary.words).encode(errors="surrogatepass"))
+        for array in (self.ids, self.classes, self.offsets):
+            digest.update(array.data)
+        return digest.hexdigest()
+
     def documents(self) -> np.ndarray:
         """For each token, the number of its document."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
@@ -103,6 +112,19 @@ class Corpus:
         counts = np.zeros(len(self.vocabulary), np.int64)
         np.add.at(counts, self.ids, 1)  # bincount would first copy the ids to int64
         return counts
+
+    def bags(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each document's distinct words in rising order, their counts, and offsets into both."""
+        keys, counts = np.unique(self.documents() * np.int64(2**32) + self.ids, return_counts=True)
+        offsets = np.searchsorted(keys, np.arange(len(self) + 1) * 2**32)
+        return keys.astype(np.int32), counts.astype(np.float32), offsets
+
+    def matrix(self) -> Any:
+        """The bags as a sparse (documents, words) matrix of counts."""
+        from scipy import sparse  # slow to import
+
+        words, counts, offsets = self.bags()
+        return sparse.csr_array((counts, words, offsets), (len(self), len(self.vocabulary)))
 
     def select(self, documents: np.ndarray | Sequence[int]) -> "Corpus":
         """These documents, in this order."""
@@ -143,6 +165,42 @@ class Corpus:
         """Each word replaced by its entry in `words`. Words that become equal share an id."""
         merged = Corpus.from_tokens([words])
         return replace(self, ids=merged.ids[self.ids], vocabulary=merged.vocabulary)
+
+    def compact(self) -> "Corpus":
+        """The same text, with only the words that it uses in the vocabulary."""
+        used = np.zeros(len(self.vocabulary), bool)
+        used[self.ids] = True
+        ids = (np.cumsum(used, dtype=np.int32) - 1)[self.ids]
+        return replace(self, ids=ids, vocabulary=self.vocabulary_of(np.flatnonzero(used)))
+
+    def spelled(self, gap: str = "") -> "Corpus":
+        """Each word, followed by `gap`, replaced by its characters."""
+        words = self.compact()
+        letters = Corpus.from_tokens([list(gap.join([*words.vocabulary.words, ""]))])
+        sizes = np.fromiter(map(len, words.vocabulary.words), np.int64) + len(gap)
+        lengths, firsts = sizes[words.ids], (np.cumsum(sizes) - sizes)[words.ids]
+        starts = np.append(0, np.cumsum(lengths))
+        places = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)
+        classes = np.repeat(self.classes, lengths)
+        return Corpus(letters.ids[places], classes, starts[self.offsets], letters.vocabulary)
+
+    def followed_by(self, other: "Corpus") -> "Corpus":
+        """Each document with the other corpus's document of the same number after it."""
+        turns = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
+        both = Corpus.join([self, other]).select(turns)
+        return replace(both, offsets=both.offsets[::2].copy())
+
+    def head(self, tokens: int) -> "Corpus":
+        """The start of each document."""
+        return self.keep(self._before(np.minimum(self.lengths, tokens)))
+
+    def tail(self, tokens: int) -> "Corpus":
+        return self.keep(~self._before(np.maximum(self.lengths - tokens, 0)))
+
+    def _before(self, places: np.ndarray) -> np.ndarray:
+        """For each token, whether it stands before its document's entry in `places`."""
+        runs = np.stack([places, self.lengths - places], axis=1).ravel()
+        return np.repeat(np.tile([True, False], len(self)), runs)
 
     def within(self, vocabulary: Vocabulary) -> "Corpus":
         """The same text under another vocabulary, less the words that it lacks."""

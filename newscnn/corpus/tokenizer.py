@@ -37,6 +37,7 @@ class Tokenizer:
             raise UserError(f"the mecab tokenizer is for ja and ko, not {self.lang}")
         if self.name == "whitespace" and self.user_words:
             raise UserError("a user dictionary cannot be used on text that is already segmented")
+        object.__setattr__(self, "user_words", tuple(self.user_words))
         for word in self.user_words:
             check_range("the length of a dictionary word", len(word.strip()), 1, 100)
 
@@ -44,15 +45,27 @@ class Tokenizer:
         self, texts: Iterable[str], workers: int | None = None
     ) -> tuple[Corpus, "Tokenizer"]:
         """Tokenize any amount of text. Also gives the tokenizer as settled for this text."""
-        workers = count_workers(workers)
+        parts = self.stream(texts, workers)
+        first, settled = next(parts, (Corpus.of([]), self.settled([])))
+        return Corpus.join(_counted(chain([first], (part for part, _ in parts)))), settled
+
+    def stream(
+        self, texts: Iterable[str], workers: int | None = None
+    ) -> Iterator[tuple[Corpus, "Tokenizer"]]:
+        """The same, one batch at a time."""
         batches = _batches(texts)
         head = list(islice(batches, 4))
         sample = list(chain.from_iterable(head))
         settled = self.settled(sample[:: len(sample) // 500 + 1])
-        if workers == 1 or len(head) < 4:  # too little to repay starting processes
-            parts = map(settled.tokenize, chain(head, batches))
-            return Corpus.join(_counted(parts)), settled
-        return Corpus.join(_counted(settled._in_processes(chain(head, batches), workers))), settled
+        # A short text does not repay starting processes.
+        workers = count_workers(workers) if len(head) == 4 else 1
+        batches = chain(head, batches)
+        parts = (
+            settled._in_processes(batches, workers)
+            if workers > 1
+            else map(settled.tokenize, batches)
+        )
+        return ((part, settled) for part in parts)
 
     def settled(self, sample: Iterable[str]) -> "Tokenizer":
         lang = self.lang or judge_language(sample)
@@ -91,8 +104,12 @@ class Tokenizer:
         # but never imports the user's script again, so that needs no `__main__` guard.
         from loky import ProcessPoolExecutor
 
-        ignore_ctrl_c = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-        with ProcessPoolExecutor(workers, **ignore_ctrl_c) as pool:
+        with ProcessPoolExecutor(
+            workers,
+            initializer=signal.signal,
+            initargs=(signal.SIGINT, signal.SIG_IGN),  # Ctrl-C is this process's business
+            env={"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"},  # a dictionary filling up is not a leak
+        ) as pool:
             running: deque = deque()
             for batch in batches:
                 running.append(pool.submit(self.tokenize, batch))

@@ -1,0 +1,1 @@
+"""Scores, comparisons of recipes, and the HTML report."""

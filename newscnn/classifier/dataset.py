@@ -1,0 +1,54 @@
+"""Everything that a classifier is trained and tested on, tokenized once."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+from newscnn.classifier.classifier import Classifier
+from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.tokenizer import Tokenizer
+from newscnn.wordvec.vectors import WordVectors
+
+Labelled = tuple[Corpus, list[str]]
+
+
+@dataclass
+class Dataset:
+    tokenizer: Tokenizer
+    stop_words: list[str] | None
+    train: Labelled
+    dev: Labelled | None = None
+    test: Labelled | None = None
+    unlabelled: Corpus | None = None
+    vectors: WordVectors | None = None
+
+    def fit(
+        self, recipe: str, settings: dict[str, Any], seed: int, workers: int | None, **options: Any
+    ) -> Classifier:
+        model = Classifier(
+            recipe,
+            lang=self.tokenizer.lang,
+            tokenizer=self.tokenizer.name,
+            user_words=self.tokenizer.user_words,
+            stop_words=self.stop_words,
+            seed=seed,
+            workers=workers,
+            **settings,
+        )
+        extras: dict[str, Any] = {"unlabelled": self.unlabelled or (), "vectors": self.vectors}
+        corpus, labels = self.train
+        return model.fit(corpus, labels, dev=self.dev, **extras, **options)
+
+    def digest(self) -> str:
+        """Changes whenever anything here does."""
+        splits = [
+            (part[0].digest(), part[1]) if part else None
+            for part in (self.train, self.dev, self.test)
+        ]
+        extras = (
+            self.unlabelled and self.unlabelled.digest(),
+            self.vectors and self.vectors.index_to_key,
+        )
+        digest = hashlib.sha256(ascii([self.tokenizer, self.stop_words, splits, extras]).encode())
+        digest.update(self.vectors.vectors.tobytes() if self.vectors else b"")
+        return digest.hexdigest()

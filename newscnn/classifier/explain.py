@@ -1,0 +1,46 @@
+"""Why a document got its label: delete each word in turn, and see how far the label's odds fall."""
+
+from typing import Any
+
+import numpy as np
+
+from newscnn.classifier.classifier import Classifier
+from newscnn.corpus.corpus import PUNCTUATION, Corpus
+from newscnn.corpus.languages import stop_words
+
+BUDGET = 2**19  # tokens scored for one document; a long one has only its commonest words tried
+
+
+def explain(model: Classifier, text: str, top: int = 5) -> dict[str, Any]:
+    """The words that speak most for the predicted label, and the document's main topics.
+
+    A word's effect is the fall in the label's log-odds when all its occurrences are deleted.
+    """
+    document = model.encode([text]).head(BUDGET // 8)
+    words = document.keep(document.classes != PUNCTUATION)
+    if len(np.unique(words.ids)) * len(document.ids) > BUDGET:
+        words = words.without(stop_words(str(model.tokenizer_.lang)))
+    tried = words.commonest()[: BUDGET // len(document.ids)] if len(words.ids) else words.ids
+
+    copies = document.select(np.zeros(len(tried) + 1, int))
+    deleted = np.repeat(np.append(-1, tried), len(document.ids))  # the first copy stays whole
+    logs = model.mixture_.log_probabilities(model.scores(copies.keep(copies.ids != deleted)))
+    label = logs[0].argmax()
+    odds = logs[:, label] - np.logaddexp.reduce(np.delete(logs, label, axis=1), axis=1)
+    effects = odds[0] - odds[1:]
+    strongest = [n for n in np.argsort(-effects, kind="stable")[:top] if effects[n] > 1e-4]
+    return {
+        "words": {document.vocabulary.words[tried[n]]: float(effects[n]) for n in strongest},
+        "topics": _main_topics(model, document),
+    }
+
+
+def _main_topics(model: Classifier, document: Corpus) -> list[dict[str, Any]]:
+    if not model.neural_ or not (lda := model.neural_.features.lda):
+        return []
+    theta = lda.transform(model.neural_.features.prepared(model.filtered(document)))[0]
+    main = [int(k) for k in np.argsort(-theta, kind="stable")[:3] if theta[k] > 1.2 * theta.mean()]
+    tops = lda.top_words(5, main)
+    return [
+        {"topic": k, "share": float(theta[k]), "words": w} for k, w in zip(main, tops, strict=True)
+    ]

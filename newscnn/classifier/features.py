@@ -1,0 +1,237 @@
+"""From tokens to a network's inputs: word vectors, topics and token weights."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from newscnn.archive import Part, array_in, words_in
+from newscnn.classifier.ngrams import is_short
+from newscnn.classifier.recipes import Recipe
+from newscnn.cnn.batches import Batch, Examples
+from newscnn.corpus.cleaning import normalise
+from newscnn.corpus.corpus import Corpus, Vocabulary
+from newscnn.errors import UserError
+from newscnn.progress import log
+from newscnn.topics import LDA, weighting
+from newscnn.wordvec.vectors import WordVectors
+
+VECTOR_TOKENS = 30_000_000  # what word2vec reads when the recipe leaves the epochs open
+
+
+@dataclass(eq=False)
+class Features:
+    """The network knows the first `known` words of `vocabulary`; word w is its id w + 1."""
+
+    recipe: Recipe
+    characters: bool
+    vocabulary: Vocabulary
+    known: int
+    idf: np.ndarray  # for each word; under class-variance weighting, times tau
+    lda: LDA | None
+    vectors: WordVectors | None  # of the known words, before the network tunes them
+    moments: np.ndarray | None = None  # the mean and spread of the documents' mean vectors
+
+    @classmethod
+    def fit(
+        cls,
+        corpus: Corpus,
+        labels: np.ndarray,
+        unlabelled: Corpus,
+        recipe: Recipe,
+        lang: str,
+        seed: int,
+        workers: int,
+        given: WordVectors | None = None,
+        cache: dict | None = None,
+    ) -> Self:
+        characters = recipe.characters and lang != "en" and is_short(corpus)
+        text = Corpus.join([corpus, unlabelled]) if len(unlabelled) else corpus
+        if characters:
+            corpus, text = (c.followed_by(c.spelled()) for c in (corpus, text))
+        # The papers fit vectors and topics on every word, and we on those that the network reads.
+        text = text.trimmed(recipe.min_count, recipe.vocabulary if recipe.network == "cnn-and-bag" else None)
+        vocabulary, known = text.vocabulary, min(len(text.vocabulary), recipe.vocabulary)
+
+        if recipe.weighting == "class-variance":
+            corpus = corpus.within(vocabulary)
+            idf = weighting.inverse_frequencies(corpus, 1) * weighting.class_variances(
+                corpus, labels
+            )
+        else:
+            idf = weighting.inverse_frequencies(text)
+        lda = None
+        if recipe.uses_topics:
+            lda = LDA(
+                recipe.topics,
+                recipe.alpha / recipe.topics,
+                iterations=recipe.sweeps,
+                seed=seed,
+                workers=workers,
+            )
+            # Words in over a tenth of the documents would crowd into every topic.
+            common = np.flatnonzero(weighting.document_frequencies(text) > max(len(text) / 10, 10))
+            telling = text.without(text.vocabulary_of(common).words)
+            filtered = recipe.tokens in ("no-stop-words", "content") or not len(telling.ids)
+            lda = _fit_once(lda, text if filtered else telling, cache)
+        vectors = given or _learn_vectors(text, recipe, seed, workers, cache)
+        if vectors:
+            vectors = _aligned(vectors, vocabulary.words[:known], seed)
+
+        features = cls(recipe, characters, vocabulary, known, idf.astype(np.float32), lda, vectors)
+        if recipe.network == "autoencoder":
+            features.vectors = vectors or WordVectors(
+                vocabulary.words[:known], features.table(seed)[1:]
+            )
+            means = features._mean_vectors(text)
+            features.moments = np.stack([means.mean(axis=0), means.std(axis=0) + 1e-6])
+        return features
+
+    def table(self, seed: int) -> np.ndarray:
+        """The embedding that the network starts from. Row 0 is the padding."""
+        if self.recipe.network == "cnn-gru" and self.lda:
+            places = self.lda.vocabulary.ids(self.vocabulary.words[: self.known])
+            rows = self.lda.phi.array[places, : self.lda.num_topics] * (places >= 0)[:, None]
+        elif self.vectors is None:
+            rows = np.random.default_rng(seed).uniform(-0.05, 0.05, (self.known, self.recipe.dim))
+        elif self.recipe.network == "cnn-and-bag":
+            # Skip-gram vectors share a large common part, which tells no classes apart.
+            rows = self.vectors.vectors - self.vectors.vectors.mean(axis=0)
+            rows *= 0.3 / max(rows.std(), 1e-9)
+        else:
+            rows = self.vectors.vectors
+        return np.pad(rows.astype(np.float32), ((1, 0), (0, 0)))
+
+    def examples(self, corpus: Corpus) -> Examples:
+        return Examples.join([self._examples(batch) for batch in corpus.batches()])
+
+    def prepared(self, corpus: Corpus) -> Corpus:
+        if len(corpus.ids) < len(corpus.vocabulary):
+            corpus = corpus.compact()
+        corpus = corpus.followed_by(corpus.spelled()) if self.characters else corpus
+        return corpus.within(self.vocabulary)
+
+    def _examples(self, corpus: Corpus) -> Examples:
+        recipe, corpus = self.recipe, self.prepared(corpus)
+        if self.moments is not None:
+            mean = (self._mean_vectors(corpus) - self.moments[0]) / self.moments[1]
+            return Examples(np.zeros(len(corpus) + 1, np.int64), {}, {"mean": mean})
+
+        # Weights come from the whole document. Only then is it cut down to what the network reads.
+        theta = self.lda.transform(corpus) if self.lda else None
+        weights = self.weights(corpus, theta) ** recipe.power
+        is_known = corpus.ids < self.known
+        corpus, weights = corpus.keep(is_known), weights[is_known]
+        per_document: Batch = {}
+        if theta is not None and recipe.network in ("cnn-gru", "cnn-and-bag"):
+            scaled = np.sqrt(theta) if recipe.network == "cnn-and-bag" else theta
+            per_document["topics"] = scaled.astype(np.float32)
+        if recipe.network == "cnn-and-bag":
+            per_document |= self._bags(corpus, weights)
+
+        weights = weights[corpus.positions() < recipe.length]
+        corpus = corpus.head(recipe.length)
+        weights = weighting.rescaled(corpus, weights) if recipe.rescale else weights
+        per_token = {"ids": corpus.ids + np.int32(1), "weights": weights.astype(np.float32)}
+        return Examples(corpus.offsets, per_token, per_document)
+
+    def weights(self, corpus: Corpus, theta: np.ndarray | None) -> np.ndarray:
+        if self.recipe.weighting == "none" or not self.recipe.power:
+            return np.ones(len(corpus.ids))
+        if self.recipe.weighting == "topic" and self.lda and theta is not None:
+            return weighting.topic_tfidf(corpus, self.idf, self.lda, theta)
+        return weighting.tfidf(corpus, self.idf)
+
+    def _bags(self, corpus: Corpus, token_weights: np.ndarray) -> Batch:
+        """Each document's weightiest distinct words, with their sublinear TF-IDF at length 1."""
+        words, counts, offsets = corpus.bags()
+        weights = (1 + np.log(counts)) * (1 + self.idf[words])
+        if self.recipe.power:
+            _, firsts = np.unique(
+                corpus.documents() * np.int64(2**32) + corpus.ids, return_index=True
+            )
+            weights *= token_weights[firsts]
+        documents = np.repeat(np.arange(len(corpus)), np.diff(offsets))
+        order = np.lexsort((-weights, documents))
+        sorted_bags = Examples(offsets, {"bag": words[order] + 1, "bag_weights": weights[order]})
+        bags = sorted_bags.batch(np.arange(len(corpus)), self.recipe.bag)
+        lengths = np.linalg.norm(bags["bag_weights"], axis=1, keepdims=True)
+        bags["bag_weights"] /= np.maximum(lengths, 1e-9)
+        return bags
+
+    def _mean_vectors(self, corpus: Corpus) -> np.ndarray:
+        assert self.vectors is not None
+        counts = corpus.matrix()[:, : self.known]
+        totals = np.maximum(counts.sum(axis=1), 1)[:, None]
+        return (counts @ self.vectors.vectors / totals).astype(np.float32)
+
+    def to_parts(self) -> dict[str, Part]:
+        parts: dict[str, Part] = {
+            "vocabulary": {"words": self.vocabulary.words, "known": self.known},
+            "weighting": {"idf": self.idf, "characters": self.characters, "moments": self.moments},
+        }
+        if self.lda:
+            parts["topics"] = self.lda.to_part()
+        if self.vectors:
+            parts["vectors"] = {"words": self.vectors.index_to_key, "vectors": self.vectors.vectors}
+        return parts
+
+    @classmethod
+    def from_parts(cls, parts: dict[str, Part], recipe: Recipe) -> Self:
+        vocabulary, known = Vocabulary(words_in(parts["vocabulary"])), parts["vocabulary"]["known"]
+        part = parts["weighting"]
+        idf = array_in(part, "idf", np.float32, len(vocabulary))
+        lda = LDA.from_part(parts["topics"]) if recipe.uses_topics else None
+        vectors = WordVectors.from_part(parts["vectors"]) if "vectors" in parts else None
+        if not 0 < known <= len(vocabulary) or (vectors and len(vectors) != known):
+            raise ValueError("the vocabulary and the vectors disagree")
+        features = cls(recipe, bool(part["characters"]), vocabulary, known, idf, lda, vectors)
+        if recipe.network == "autoencoder":
+            features.moments = array_in(
+                part, "moments", np.float32, 2, parts["vectors"]["vectors"].shape[1]
+            )
+        return features
+
+
+def _learn_vectors(
+    text: Corpus, recipe: Recipe, seed: int, workers: int, cache: dict | None
+) -> WordVectors | None:
+    from newscnn.wordvec import GloVe, Word2Vec
+
+    if recipe.vectors == "random":
+        return None
+    # A small text needs many passes, and a large one few.
+    epochs = recipe.vector_epochs or int(np.clip(VECTOR_TOKENS // len(text.ids), 1, 40))
+    shared = {"vector_size": recipe.dim, "window": recipe.window, "min_count": 1}
+    shared |= {"epochs": epochs, "seed": seed, "workers": workers}
+    if recipe.vectors == "glove":
+        return _fit_once(GloVe(**shared), text, cache).wv
+    hs, sg = int(recipe.loss == "hs"), int(recipe.vectors == "skipgram")
+    return _fit_once(Word2Vec(sg=sg, hs=hs, negative=0 if hs else 5, **shared), text, cache).wv
+
+
+def _fit_once(model: Any, text: Corpus, cache: dict | None) -> Any:
+    """Runs that share a cache fit the same settings on the same text only once."""
+    if cache is None:
+        return model.fit(text)
+    key = repr(model), text.digest()
+    if key not in cache:
+        cache[key] = model.fit(text)
+    return cache[key]
+
+
+def _aligned(vectors: WordVectors, words: list[str], seed: int) -> WordVectors:
+    """A vector for each word. One that is missing gets that of another case, or a random one."""
+    rows = vectors.vocabulary.ids(words)
+    if (rows < 0).any():
+        folded = {normalise(w): row for row, w in reversed(list(enumerate(vectors.index_to_key)))}
+        rows = np.where(rows < 0, [folded.get(word, -1) for word in words], rows)
+        if (rows < 0).all():
+            raise UserError("the word vectors hold none of the training text's words")
+        log.info(
+            f"the word vectors hold {np.sum(rows >= 0):,} of the network's {len(words):,} words"
+        )
+    table = vectors.vectors[rows]
+    noise = np.random.default_rng(seed).normal(size=table[rows < 0].shape)
+    table[rows < 0] = noise * table[rows >= 0].std() / 4
+    return WordVectors(words, table)

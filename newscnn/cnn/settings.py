@@ -1,0 +1,32 @@
+"""What a network looks like and how it is trained. This file imports nothing heavy."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkSettings:
+    """The defaults are the WTL-CNN paper's."""
+
+    network: str = "cnn"  # a name in networks.BODIES
+    embedding: str = "tuned"  # static, tuned, or both as two channels
+    length: int = 600  # tokens read from each document
+    heights: tuple[int, ...] = (2, 3, 4)
+    filters: int = 128  # for each height
+    pooling: str = "position"  # position, average, max or attention
+    gamma: float = 1.3
+    mu: float = 0.7
+    units: int = 128  # in a recurrent or autoencoder layer
+    hidden: int = 0  # units in a dense layer before the output
+    dropout: float = 0.5
+    word_dropout: float = 0.0
+
+    batch: int = 64
+    optimizer: str = "adam"  # adam or sgd
+    rate: float = 1e-3
+    anneal: bool = False  # let the rate fall to zero
+    epochs: int = 10
+    patience: int = 0  # stop after this many batches without gain; 0 never stops
+
+    layers: int = 1  # of the autoencoder
+    noise: float = 0.9
+    pretrain_epochs: int = 0

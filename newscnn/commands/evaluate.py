@@ -1,0 +1,60 @@
+"""`eval`."""
+
+import heapq
+import json
+from contextlib import nullcontext
+from typing import Annotated, Any
+
+from newscnn.commands.options import Data, Model, Report, Shared, flag, option
+from newscnn.commands.predict import predictions
+from newscnn.errors import UserError
+from newscnn.progress import log
+
+SHOWN = 30  # mistakes in the report
+
+
+def eval_(
+    model: Model,
+    data: Data,
+    shared: Shared,
+    as_json: Annotated[bool, flag("--json", "Print one JSON object.")] = False,
+    mistakes: Annotated[str | None, option("FILE.csv", "List the errors.")] = None,
+    report: Report = None,
+) -> None:
+    """Score a model: accuracy, precision, recall, F1 and the confusion matrix."""
+    import numpy as np
+
+    from newscnn.corpus.reading import read_labelled
+    from newscnn.corpus.spreadsheet import spreadsheet
+    from newscnn.evaluation.scores import describe, score
+
+    for path in (mistakes, report):
+        shared.check_output(path, model, data)
+    if report:
+        from newscnn.evaluation.report import write_evaluation
+
+        if report == mistakes:
+            raise UserError("--mistakes and --report need two different files")
+    classifier = shared.classifier(model)
+    truth, rows = [], []
+    surest: list[tuple[Any, ...]] = []
+    with spreadsheet(mistakes) if mistakes else nullcontext() as write:
+        for document, row in predictions(classifier, read_labelled(data, shared.reading)):
+            truth.append(document.label)
+            rows.append(row)
+            label, probability = str(classifier.classes_[row.argmax()]), round(row.max(), 4)
+            if label != document.label:
+                mistake = probability, label, document.label, document.text, document.source
+                surest = heapq.nlargest(SHOWN, [*surest, mistake])
+                if write:
+                    names = "probability", "predicted", "label", "text", "source"
+                    write(list(zip(names, mistake, strict=True))[::-1])
+
+    scores = score(truth, np.array(rows), classifier.classes_)
+    if unseen := scores["unseen_labels"]:
+        log.warning(
+            f"counted as errors, since the model never saw these labels: {', '.join(unseen)}"
+        )
+    print(json.dumps(scores, ensure_ascii=False) if as_json else describe(scores))
+    if report:
+        write_evaluation(report, classifier.recipe, scores, classifier.history_, surest)

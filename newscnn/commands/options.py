@@ -1,0 +1,147 @@
+"""The options that several commands share, and the reading that goes with them."""
+
+import inspect
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, is_dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from newscnn.errors import UserError, check_range, count_workers
+from newscnn.progress import log
+
+if TYPE_CHECKING:
+    from newscnn.classifier.classifier import Classifier
+    from newscnn.corpus.corpus import Corpus
+    from newscnn.corpus.reading import Document, ReadOptions
+    from newscnn.corpus.summary import Summary
+    from newscnn.corpus.tokenizer import Tokenizer
+
+
+def option(metavar: str, about: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=about)
+
+
+def flag(name: str, about: str) -> Any:
+    return Option(name, help=about)
+
+
+Data = Annotated[str, Argument(metavar="DATA", help="A labelled file or folder.")]
+Text = Annotated[str, Argument(metavar="TEXT", help="A file, folder or page; - is stdin.")]
+Model = Annotated[str, Argument(metavar="MODEL", help="A trained model.")]
+Out = Annotated[str, option("FILE", "The file to write.")]
+Report = Annotated[str | None, option("FILE.html", "Also write a page of tables and figures.")]
+StopWords = Annotated[str | None, option("FILE", "Words to drop, one a line.")]
+UserDict = Annotated[str | None, option("FILE", "Words never to split, one a line.")]
+
+
+@dataclass
+class Shared:
+    """The options of every command that reads text."""
+
+    lang: Annotated[str | None, option("zh|ja|ko|en", "Default: judged from the script.")] = None
+    tokenizer: Annotated[
+        str | None,
+        option("NAME", "rjieba, jieba, mecab, regex, whitespace or char.", "--tokenizer"),
+    ] = None
+    format: Annotated[str | None, option("NAME", "The layout, such as csv or label-text.")] = None
+    text_column: Annotated[list[str] | None, option("C", "A name or number; repeatable.")] = None
+    label_column: Annotated[str | None, option("C", "A name or number.")] = None
+    label_names: Annotated[str | None, option("FILE", "Names for class numbers.")] = None
+    encoding: Annotated[str, option("NAME", "Such as gb18030, shift_jis or cp949.")] = "utf-8"
+    encoding_errors: Annotated[str, option("HOW", "strict, or replace.")] = "strict"
+    workers: Annotated[int | None, option("N", "Default: the cores available.")] = None
+    seed: Annotated[int, option("N", "For all random choices.")] = 0
+    quiet: Annotated[bool, flag("--quiet", "No progress or notes.")] = False
+
+    def __post_init__(self) -> None:
+        log.setLevel(logging.WARNING if self.quiet else logging.INFO)
+        check_range("seed", self.seed, 0, 2**32 - 1)
+        if self.workers is not None:
+            count_workers(self.workers)
+
+    @property
+    def reading(self) -> "ReadOptions":
+        from newscnn.corpus.reading import ReadOptions
+
+        columns = tuple(self.text_column or ()), self.label_column
+        return ReadOptions(
+            self.encoding, self.encoding_errors, *columns, self.label_names, self.format
+        )
+
+    def texts(self, path: str) -> Iterator["Document"]:
+        from newscnn.corpus.reading import read_texts
+
+        return read_texts(path, self.reading)
+
+    def labelled(
+        self, path: str, tokenizer: "Tokenizer"
+    ) -> tuple["Corpus", "Summary", "Tokenizer"]:
+        """Read and tokenize a labelled file, and count what it holds."""
+        from newscnn.corpus.reading import read_labelled
+        from newscnn.corpus.summary import Summary
+
+        summary = Summary()
+        documents = summary.watch(read_labelled(path, self.reading))
+        corpus, tokenizer = tokenizer.encode((d.text for d in documents), self.workers)
+        return corpus, summary, tokenizer
+
+    def unlabelled(self, path: str, tokenizer: "Tokenizer") -> tuple["Corpus", "Tokenizer"]:
+        return tokenizer.encode((d.text for d in self.texts(path)), self.workers)
+
+    def words(self, path: str | None) -> list[str] | None:
+        """The first field of each line, so that jieba's dictionaries work as they are."""
+        import re
+
+        from newscnn.corpus.lines import read_lines
+
+        if path is None:
+            return None
+        lines = (line.strip() for line in read_lines(path, self.reading))
+        return [re.sub(r"\s+\d+(\s+[a-z]+)?$|\t.*", "", line) for line in lines if line]
+
+    def new_tokenizer(self, user_dict: str | None = None) -> "Tokenizer":
+        from newscnn.corpus.tokenizer import Tokenizer
+
+        return Tokenizer(self.lang, self.tokenizer, tuple(self.words(user_dict) or ()))
+
+    def check_tokenizer(self, stored: "Tokenizer") -> None:
+        if self.lang not in (None, stored.lang) or self.tokenizer not in (None, stored.name):
+            raise UserError(
+                f"the model was trained with --lang {stored.lang} --tokenizer {stored.name}, "
+                "and reads all text that way"
+            )
+
+    def classifier(self, path: str) -> "Classifier":
+        from newscnn.classifier.classifier import Classifier
+
+        model = Classifier.load(path, self.workers)
+        self.check_tokenizer(model.tokenizer_)
+        return model
+
+    def check_output(self, path: str | None, *inputs: str | None) -> None:
+        from newscnn.files import check_output
+
+        if path is not None:
+            check_output(path, [*inputs, self.label_names])
+
+
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer sees the fields of each dataclass parameter as options of the command itself."""
+    own = inspect.signature(command).parameters.values()
+    groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    fields = {name: inspect.signature(kind).parameters for name, kind in groups.items()}  # type: ignore[arg-type]
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        for name, kind in groups.items():
+            values[name] = kind(**{field: values.pop(field) for field in fields[name]})  # type: ignore[operator]
+        command(**values)
+
+    listed = [p for p in own if p.name not in groups]
+    listed += [p for group in fields.values() for p in group.values()]
+    run.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in listed])  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in listed}
+    return run

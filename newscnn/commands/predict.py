@@ -1,0 +1,88 @@
+"""`predict`."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+from newscnn.commands.options import Model, Shared, flag, option
+from newscnn.errors import UserError, check_range
+from newscnn.progress import log
+
+if TYPE_CHECKING:
+    from newscnn.classifier.classifier import Classifier
+    from newscnn.corpus.reading import Document
+
+
+def predict(
+    model: Model,
+    shared: Shared,
+    texts: Annotated[
+        list[str] | None,
+        Argument(metavar="[TEXT]...", help="Files, folders, pages; default stdin."),
+    ] = None,
+    top: Annotated[int, option("K", "The K likeliest labels, on one line.")] = 1,
+    threshold: Annotated[float, option("P", "Below this probability the label is empty.")] = 0.0,
+    as_json: Annotated[bool, flag("--json", "Print one JSON object a line.")] = False,
+    explain: Annotated[bool, flag("--explain", "Add the deciding words and main topics.")] = False,
+    out: Annotated[str | None, option("FILE.csv", "Write every column, plus the label.")] = None,
+) -> None:
+    """Print label<TAB>probability for each document."""
+    from newscnn.classifier.explain import explain as explanation
+    from newscnn.corpus.spreadsheet import spreadsheet
+
+    check_range("--top", top, 1, 10**6)
+    check_range("--threshold", threshold, 0.0, 1.0)
+    if out and as_json:
+        raise UserError("--out writes a spreadsheet; for JSON, drop it and redirect the output")
+    shared.check_output(out, model, *(texts or []))
+    classifier = shared.classifier(model)
+    documents = chain.from_iterable(map(shared.texts, texts or ["-"]))
+    labels = classifier.classes_.tolist()
+    with spreadsheet(out) if out else nullcontext() as write:
+        for document, row in predictions(classifier, documents):
+            ranked = [
+                {"label": labels[c] if row[c] >= threshold else None, "probability": float(row[c])}
+                for c in (-row).argsort(kind="stable")[:top]
+            ]
+            reasons = explanation(classifier, document.text) if explain else {}
+            if as_json:
+                record = ranked[0] | ({"top": ranked} if top > 1 else {}) | reasons
+                print(json.dumps(record, ensure_ascii=False))
+            elif write:
+                write([*(document.columns or [("text", document.text)]), *cells(ranked, reasons)])
+            else:
+                print(*(value for _, value in cells(ranked, reasons)), sep="\t")
+
+
+def cells(ranked: list[dict[str, Any]], reasons: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for choice in ranked:
+        yield "label", "" if choice["label"] is None else choice["label"]
+        yield "probability", f"{choice['probability']:.4f}"
+    if reasons:
+        yield "words", " ".join(reasons["words"])
+        yield "topics", "; ".join(" ".join(topic["words"]) for topic in reasons["topics"])
+
+
+def predictions(
+    model: "Classifier", documents: Iterable["Document"]
+) -> Iterator[tuple["Document", Any]]:
+    """Each document with its probabilities, as soon as it has arrived."""
+    from newscnn.corpus.streaming import as_available
+
+    checked = False
+    for batch in as_available(documents):
+        corpus = model.tokenizer_.tokenize(document.text for document in batch)
+        if not checked and len(corpus.ids) >= 5:
+            checked = True
+            if (known := model.known_share(corpus)) < 0.3:
+                lang = model.tokenizer_.lang
+                log.warning(
+                    f"only {known:.0%} of the words are known to this model (language {lang})"
+                )
+        yield from zip(batch, model.predict_proba(corpus), strict=True)
+        sys.stdout.flush()

@@ -1,0 +1,52 @@
+"""`tokenize` and `dedupe`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+from newscnn.classifier.recipes import Recipe
+from newscnn.commands.options import Data, Out, Shared, StopWords, UserDict, option
+
+
+def tokenize(
+    shared: Shared,
+    text: Annotated[str, Argument(metavar="[TEXT]", help="A file, folder or page.")] = "-",
+    keep: Annotated[str, option("WHICH", "all, words, no-stop-words or content.")] = "all",
+    stop_words: StopWords = None,
+    user_dict: UserDict = None,
+) -> None:
+    """Print each document's tokens on one line, with spaces between them."""
+    from newscnn.classifier.preprocessing import choose_stop_words, filtered
+
+    recipe, own = Recipe(tokens=keep), shared.words(stop_words)
+    tokenizer = shared.new_tokenizer(user_dict)
+    for corpus, settled in tokenizer.stream((d.text for d in shared.texts(text)), shared.workers):
+        lang = str(settled.lang)
+        corpus = filtered(corpus, recipe, lang, choose_stop_words(recipe, lang, own))
+        print("".join(" ".join(tokens) + "\n" for tokens in corpus), end="", flush=True)
+
+
+def dedupe(
+    data: Data,
+    out: Out,
+    shared: Shared,
+    threshold: Annotated[float, option("T", "Sift4 distance over length; 0 for exact.")] = 0.2,
+) -> None:
+    """Write the documents without their duplicates, and list the ones removed."""
+    from newscnn.corpus.dedupe import find_duplicates
+    from newscnn.corpus.spreadsheet import write_documents
+    from newscnn.progress import log
+
+    shared.check_output(out, data)
+    documents = list(shared.texts(data))
+    repeats = find_duplicates([document.text for document in documents], threshold)
+    write_documents(out, [d for d, first in zip(documents, repeats, strict=True) if first < 0])
+    for document, first in zip(documents, repeats, strict=True):
+        if first >= 0:
+            kept = documents[first]
+            kind = "exact" if document.text == kept.text else "near"
+            labels = f", labelled {document.label} and {kept.label}" * (
+                document.label != kept.label
+            )
+            print(f"{document.source}\t{kind} duplicate of {kept.source}{labels}")
+    log.info(f"kept {(repeats < 0).sum():,} of {len(documents):,} documents in {out}")

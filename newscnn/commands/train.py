@@ -1,0 +1,119 @@
+"""`train` and `recipes`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+from newscnn.classifier.recipes import RECIPES, parse_settings, recipe_named
+from newscnn.commands.options import Data, Out, Shared, StopWords, UserDict, option
+from newscnn.errors import UserError
+from newscnn.progress import log
+
+if TYPE_CHECKING:
+    from newscnn.classifier.dataset import Dataset
+    from newscnn.corpus.tokenizer import Tokenizer
+
+
+@dataclass
+class Training:
+    """The options that `train` and `compare` share."""
+
+    dev: Annotated[str | None, option("DATA", "Picks the epoch. Default: a tenth of DATA.")] = None
+    test: Annotated[str | None, option("DATA", "Scored at the end.")] = None
+    unlabelled: Annotated[str | None, option("TEXT", "More text for vectors and topics.")] = None
+    vectors: Annotated[str | None, option("FILE", "Start from these word vectors.")] = None
+    set: Annotated[list[str] | None, option("KEY=VALUE", "Change a setting; repeatable.")] = None
+    stop_words: StopWords = None
+    user_dict: UserDict = None
+
+    @property
+    def files(self) -> list[str | None]:
+        return [self.dev, self.test, self.unlabelled, self.vectors, self.stop_words, self.user_dict]
+
+    def read(self, data: str, tokenizer: "Tokenizer", shared: Shared) -> "Dataset":
+        """Read everything before training starts, so that a bad file costs no time."""
+        from newscnn.classifier.dataset import Dataset
+        from newscnn.commands.vectors import load_vectors
+
+        corpus, summary, tokenizer = shared.labelled(data, tokenizer)
+        log.info(f"{data}: {summary.describe()}")
+        log.info(
+            f"language {tokenizer.lang}, tokenizer {tokenizer.name}, {len(corpus.ids):,} tokens"
+        )
+        dataset = Dataset(tokenizer, shared.words(self.stop_words), (corpus, summary.labels))
+        for name, path in (("dev", self.dev), ("test", self.test)):
+            if path is not None:
+                other, found, _ = shared.labelled(path, tokenizer)
+                setattr(dataset, name, (other, found.labels))
+                log.info(f"{path}: {len(other):,} documents")
+                if overlap := summary.overlap(found):
+                    log.warning(
+                        f"{path}: {overlap:,} of its documents are also in the training data"
+                    )
+                if name == "dev" and (unseen := sorted({*found.labels} - {*summary.labels})):
+                    log.warning(f"{path}: not used, since training lacks them: {', '.join(unseen)}")
+        if self.unlabelled is not None:
+            dataset.unlabelled = shared.unlabelled(self.unlabelled, tokenizer)[0]
+            log.info(f"{self.unlabelled}: {len(dataset.unlabelled):,} unlabelled documents")
+        if self.vectors is not None:
+            dataset.vectors = load_vectors(self.vectors)
+        return dataset
+
+
+def train(
+    data: Data,
+    out: Out,
+    training: Training,
+    shared: Shared,
+    recipe: Annotated[
+        str | None, option("NAME", "See `newscnn recipes`. Default: default.")
+    ] = None,
+    start: Annotated[str | None, option("MODEL", "Go on training this model.", "--from")] = None,
+) -> None:
+    """Train a classifier, and print its scores on held-out documents."""
+    settings = parse_settings(training.set or [])
+    markup = recipe_named(recipe or "default", **settings).strip_markup
+    shared.check_output(out, data, start, *training.files)
+    from dataclasses import replace
+
+    from newscnn.evaluation.scores import describe, score
+
+    if start is None:
+        tokenizer = replace(shared.new_tokenizer(training.user_dict), strip_markup=markup)
+        dataset = training.read(data, tokenizer, shared)
+        model = dataset.fit(recipe or "default", settings, shared.seed, shared.workers)
+    else:
+        if recipe or any(training.files[2:]):
+            raise UserError(
+                "--from keeps the model's recipe, vectors and word lists; drop those options"
+            )
+        model = shared.classifier(start).set_params(seed=shared.seed, **settings)
+        model.recipe_.continued(settings)
+        dataset = training.read(data, model.tokenizer_, shared)
+        model.partial_fit(*dataset.train, dev=dataset.dev)
+    model.save(out)
+    log.info(f"saved {out}")
+
+    results: dict[str, Any] = {"dev" if dataset.dev else "held-out": model.held_out_}
+    if dataset.test:
+        results["test"] = dataset.test[1], model.predict_proba(dataset.test[0])
+    for name, (truth, probabilities) in results.items():
+        if len(truth):
+            print(f"{name} {describe(score(truth, probabilities, model.classes_))}\n")
+        else:
+            log.warning("too few documents to hold any out, so there are no scores")
+
+
+def recipes(
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="A recipe.")] = None,
+) -> None:
+    """List the recipes, or one recipe's settings."""
+    if name is None:
+        for key, (about, _) in RECIPES.items():
+            print(f"{key:21}{about}")
+        return
+    for key, value in vars(recipe_named(name)).items():
+        print(
+            f"{key}={','.join(map(str, value)) if isinstance(value, tuple) else str(value).lower()}"
+        )

@@ -1,0 +1,165 @@
+"""Latent Dirichlet allocation. The sampler is in `gibbs.py`, new documents in `inference.py`.
+
+The estimates come from the last sweep's counts:
+
+    phi_kw   = (n_wk + beta) / (n_k + V beta)      topic_word_, (K, V)
+    theta_dk = (n_dk + alpha) / (n_d + K alpha)    doc_topic_, (D, K)
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from newscnn.archive import Part, array_in, open_parts, save_parts, words_in
+from newscnn.corpus.corpus import Corpus, Documents, Vocabulary
+from newscnn.errors import UserError, check_range, count_workers
+from newscnn.files import StrPath
+from newscnn.kernels import threads
+from newscnn.progress import progress
+from newscnn.simd import MAX_WIDTH, Rows
+from newscnn.topics import scores
+from newscnn.topics.gibbs import Sampler
+from newscnn.topics.inference import infer
+
+MAX_CELLS = 2**30  # words times topics
+
+
+@dataclass(eq=False)
+class LDA:
+    """`alpha` defaults to 50 / K. The same seed and number of workers give the same model.
+
+    >>> texts = [["rain", "snow"] * 9, ["goal", "match"] * 9]
+    >>> lda = LDA(num_topics=2, alpha=0.1, iterations=50, workers=1).fit(texts)
+    >>> sorted(sorted(words) for words in lda.top_words(2))
+    [['goal', 'match'], ['rain', 'snow']]
+    """
+
+    num_topics: int = 80
+    alpha: float | None = None
+    beta: float = 0.01
+    iterations: int = 1000
+    min_count: int = 1
+    seed: int = 0
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        check_range("num_topics", self.num_topics, 1, MAX_WIDTH)
+        check_range("alpha", self.alpha_, 1e-6, 1e6)
+        check_range("beta", self.beta, 1e-6, 1e6)
+        check_range("iterations", self.iterations, 1, 10**7)
+        check_range("min_count", self.min_count, 0, 10**9)
+        check_range("seed", self.seed, 0, 2**32)
+
+    def fit(self, documents: Documents, callback: Callable[[Self], Any] | None = None) -> Self:
+        """Learn from a `Corpus` or lists of tokens. `callback(self)` follows each sweep."""
+        corpus = Corpus.of(documents).trimmed(max(self.min_count, 1))
+        self._set_vocabulary(corpus.vocabulary)
+        workers = count_workers(self.workers)
+        self._sampler = Sampler(corpus, self.num_topics, self.alpha_, self.beta, workers, self.seed)
+        with threads(self._sampler.workers) as run:
+            for _ in progress(range(self.iterations), "LDA", unit="sweep"):
+                self._sampler.sweep(run)
+                for estimate in ("counts_", "doc_topic_", "phi"):  # made again when asked for
+                    vars(self).pop(estimate, None)
+                if callback:
+                    callback(self)
+        _ = self.counts_, self.doc_topic_
+        del self._sampler
+        return self
+
+    def _set_vocabulary(self, vocabulary: Vocabulary) -> None:
+        check_range("words times topics", len(vocabulary) * self.num_topics, 1, MAX_CELLS)
+        self.vocabulary = vocabulary
+
+    @property
+    def alpha_(self) -> float:
+        return 50 / self.num_topics if self.alpha is None else self.alpha
+
+    @property
+    def words_(self) -> list[str]:
+        return self.vocabulary.words
+
+    @cached_property
+    def counts_(self) -> np.ndarray:
+        """n_wk, (V, K)."""
+        return self._sampler.word_topic()
+
+    @cached_property
+    def doc_topic_(self) -> np.ndarray:
+        smoothed = self._sampler.doc_topic() + self.alpha_
+        return smoothed / smoothed.sum(axis=1, keepdims=True)
+
+    @property
+    def topic_word_(self) -> np.ndarray:
+        return ((self.counts_ + self.beta) / self._divisors()).T
+
+    @cached_property
+    def phi(self) -> Rows:
+        """`topic_word_` as the kernels want it: float32, with a row for each word."""
+        phi = Rows.of(self.counts_)
+        phi.array[:, : self.num_topics] += np.float32(self.beta)
+        phi.array[:, : self.num_topics] /= self._divisors().astype(np.float32)
+        return phi
+
+    def _divisors(self) -> np.ndarray:
+        return self.counts_.sum(axis=0) + len(self.vocabulary) * self.beta
+
+    def transform(self, documents: Documents) -> np.ndarray:
+        """theta for any documents, (D, K). One with no known word gets the prior."""
+        corpus = Corpus.of(documents).within(self.vocabulary)
+        return infer(corpus, self.phi, self.num_topics, self.alpha_, count_workers(self.workers))
+
+    def top_words(self, count: int = 10, topics: list[int] | None = None) -> list[list[str]]:
+        """The likeliest words of each topic, or of these topics."""
+        columns = self.counts_.T if topics is None else self.counts_.T[topics]
+        tops = (np.argsort(-column, kind="stable")[:count] for column in columns)
+        return [[self.words_[word] for word in top] for top in tops]
+
+    def perplexity(self, documents: Documents) -> float:
+        """Of held-out documents, by document completion. Lower is better."""
+        corpus = Corpus.of(documents).within(self.vocabulary)
+        workers = count_workers(self.workers)
+        return scores.perplexity(corpus, self.phi, self.num_topics, self.alpha_, workers)
+
+    def coherence(self, documents: Documents, top: int = 10) -> np.ndarray:
+        """Each topic's NPMI in these documents, from -1 to 1. Higher is better."""
+        return scores.coherence(Corpus.of(documents), self.top_words(top))
+
+    def save(self, path: StrPath) -> None:
+        documents = {"doc_topic": self.doc_topic_} if "doc_topic_" in vars(self) else {}
+        save_parts(path, {"topics": self.to_part() | documents})
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        """From a file that `save` wrote, or a classifier's."""
+        with open_parts(path, ["topics"]) as parts:
+            if "topics" not in parts:
+                raise UserError("this model has no topics")
+            return cls.from_part(parts["topics"])
+
+    def to_part(self) -> Part:
+        settings = ("num_topics", "alpha", "beta", "iterations", "min_count", "seed")
+        cells = np.flatnonzero(self.counts_).astype(np.int32)  # most counts are zero
+        return {
+            "settings": {name: getattr(self, name) for name in settings},
+            "words": self.words_,
+            "cells": cells,
+            "counts": self.counts_.flat[cells],
+        }
+
+    @classmethod
+    def from_part(cls, part: Part) -> Self:
+        lda = cls(**part["settings"])
+        lda._set_vocabulary(Vocabulary(words_in(part)))
+        cells = array_in(part, "cells", np.int32, None)
+        counts = array_in(part, "counts", np.int32, len(cells))
+        if min(cells.min(), counts.min()) < 0:
+            raise ValueError("a topic count or its place is negative")
+        lda.counts_ = np.zeros((len(lda.vocabulary), lda.num_topics), np.int32)
+        lda.counts_.put(cells, counts)
+        if "doc_topic" in part:
+            lda.doc_topic_ = array_in(part, "doc_topic", np.float64, None, lda.num_topics)
+        return lda

@@ -1,0 +1,94 @@
+"""GloVe's counts: X_ij grows by 1/d each time words i and j stand d apart in a document.
+
+X is symmetric, so only pairs with i <= j are kept. It can outgrow memory, so its rows are dealt
+into shards that are counted one at a time, shuffled, and left in a temporary file.
+"""
+
+import tempfile
+import weakref
+from collections.abc import Iterator
+
+import numpy as np
+
+from newscnn.kernels import kernel, share_jobs
+from newscnn.progress import progress
+from newscnn.wordvec.trainer import Text
+
+PAIR = np.dtype([("first", np.int32), ("second", np.int32), ("count", np.float32)])
+
+
+class Cooccurrences:
+    def __init__(
+        self, text: Text, window: int, max_pairs: int, workers: int, rng: np.random.Generator
+    ) -> None:
+        ids, offsets, words = text.corpus.ids, text.corpus.offsets, len(text.counts)
+        places, starts = _places(ids, text.rank, text.counts)
+        # Word j has at most j + 1 partners i <= j, and at most 2 * window for each time it occurs.
+        room = np.minimum(np.arange(words) + 1, 2 * window * text.counts)
+        shards = min(-(-room.sum() // max_pairs), words)
+
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed with this object)
+        weakref.finalize(self, self._file.close)
+        self._sizes: list[int] = []
+        for shard in progress(range(shards), "counting pairs", unit="shard"):
+
+            def count(worker: int, job: int, shard: int = shard) -> np.ndarray:
+                rows = np.arange(shard, words, shards)[job::workers].copy()
+                pairs = np.empty(room[rows].sum(), PAIR)
+                return pairs[: _count(rows, places, starts, ids, offsets, text.rank, window, pairs)]
+
+            pairs = np.concatenate(share_jobs(count, workers, workers))
+            self._file.write(pairs.take(rng.permutation(len(pairs))).data)
+            self._sizes.append(len(pairs))
+        self.size = sum(self._sizes)
+
+    def shards(self) -> Iterator[np.ndarray]:
+        """Arrays of `PAIR`, in which each pair stands once."""
+        self._file.seek(0)
+        for size in self._sizes:
+            yield np.fromfile(self._file, PAIR, size)
+
+
+@kernel
+def _places(ids: np.ndarray, rank: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An index of the text: word w stands at `places[starts[w]:starts[w + 1]]`."""
+    starts = np.zeros(len(counts) + 1, np.int64)
+    for word, count in enumerate(counts):
+        starts[word + 1] = starts[word] + count
+    places, filled = np.empty(starts[-1], np.uint32), starts.copy()
+    for place in range(len(ids)):
+        word = rank[ids[place]]
+        if word >= 0:
+            places[filled[word]] = place
+            filled[word] += 1
+    return places, starts
+
+
+@kernel
+def _count(
+    rows: np.ndarray,
+    places: np.ndarray,
+    starts: np.ndarray,
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    rank: np.ndarray,
+    window: int,
+    pairs: np.ndarray,
+) -> int:
+    """For each word j of `rows`, visit its places and add up its neighbours i <= j."""
+    totals, size = np.zeros(len(starts)), 0
+    for j in rows:
+        first = size
+        for place in places[starts[j] : starts[j + 1]]:
+            document = np.searchsorted(offsets, place, side="right")
+            start, end = offsets[document - 1], offsets[document]
+            for other in range(max(start, place - window), min(end, place + window + 1)):
+                i = rank[ids[other]]
+                if 0 <= i <= j and other != place:
+                    if totals[i] == 0:
+                        pairs[size].first, pairs[size].second = i, j
+                        size += 1
+                    totals[i] += 1 / abs(other - place)
+        for pair in pairs[first:size]:
+            pair.count, totals[pair.first] = totals[pair.first], 0
+    return size

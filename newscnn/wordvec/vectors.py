@@ -1,0 +1,132 @@
+"""Trained word vectors, and the questions they answer. Names follow gensim's `KeyedVectors`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from newscnn.archive import Part, array_in, words_in
+from newscnn.corpus.corpus import Vocabulary
+from newscnn.errors import UserError, check_range
+from newscnn.files import StrPath
+from newscnn.wordvec import evaluation, formats
+
+Key = str | np.ndarray
+
+
+class UnknownWord(UserError, KeyError):
+    __str__ = UserError.__str__  # KeyError would put the message in quotes
+
+
+class WordVectors:
+    """Row i of `vectors` belongs to `index_to_key[i]`. Similarity is the cosine of the angle.
+
+    >>> wv = WordVectors(["east", "north", "northeast"], [[1, 0], [0, 1], [3, 4]])
+    >>> [(word, round(cosine, 2)) for word, cosine in wv.most_similar("north")]
+    [('northeast', 0.8), ('east', 0.0)]
+    """
+
+    def __init__(
+        self, words: Sequence[str], vectors: Any, counts: np.ndarray | None = None
+    ) -> None:
+        self.vocabulary = Vocabulary(list(words))
+        self.index_to_key = self.vocabulary.words
+        self.vectors = np.asarray(vectors, np.float32)
+        self.counts = counts
+        if self.vectors.ndim != 2 or len(self.vectors) != len(words):
+            raise UserError(f"expected a row for each of {len(words)} words: {self.vectors.shape}")
+        self.vector_size = self.vectors.shape[1]
+
+    @classmethod
+    def load_word2vec_format(
+        cls, path: StrPath, binary: bool | None = None, limit: int | None = None, **decoding: str
+    ) -> "WordVectors":
+        """Read word2vec's text or binary format, or GloVe's. By default, `.bin` means binary.
+
+        `limit` keeps the first words only. `encoding` and `errors` are those of `bytes.decode`.
+        """
+        return cls(*formats.read(path, binary, limit, **decoding))
+
+    def save_word2vec_format(self, path: StrPath, binary: bool | None = None) -> None:
+        formats.write(path, self.index_to_key, self.vectors, binary)
+
+    @classmethod
+    def from_part(cls, part: Part) -> "WordVectors":
+        """The vectors inside a classifier's file."""
+        words = words_in(part)
+        return cls(words, array_in(part, "vectors", np.float32, len(words), None))
+
+    @property
+    def key_to_index(self) -> dict[str, int]:
+        return self.vocabulary.index
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.index_to_key)
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.key_to_index
+
+    def __getitem__(self, words: str | Iterable[str]) -> np.ndarray:
+        if isinstance(words, str):
+            return self.vectors[self.get_index(words)].copy()
+        return self.vectors[[self.get_index(word) for word in words]]
+
+    def get_index(self, word: str) -> int:
+        if word not in self:
+            raise UnknownWord(f"{word!r} is not in the vocabulary")
+        return self.key_to_index[word]
+
+    @cached_property
+    def unit(self) -> np.ndarray:
+        """The vectors at length 1, so that a dot product is a cosine."""
+        return evaluation.unit(self.vectors)
+
+    def similarity(self, first: str, second: str) -> float:
+        return float(evaluation.unit(self[first]) @ evaluation.unit(self[second]))
+
+    def most_similar(
+        self, positive: Key | Iterable[Key] = (), negative: Key | Iterable[Key] = (), topn: int = 10
+    ) -> list[tuple[str, float]]:
+        """The words nearest to the sum of `positive` less that of `negative`, besides those."""
+        check_range("topn", topn, 0, 10**9)
+        query, given = np.zeros(self.vector_size, np.float32), set()
+        for sign, keys in ((1, positive), (-1, negative)):
+            for key in [keys] if isinstance(keys, str | np.ndarray) else keys:
+                if isinstance(key, str):
+                    given.add(self.get_index(key))
+                query += sign * (evaluation.unit(self[key]) if isinstance(key, str) else key)
+        if not given and not query.any():
+            raise UserError("most_similar needs at least one word or vector")
+        cosines = self.unit @ evaluation.unit(query)
+        wanted = min(topn + len(given), len(self))
+        # The best of every 16th word set a bar that few others pass, so little is left to sort.
+        sample = cosines[:: 16 if len(self) >= 16 * wanted else 1]
+        passed = np.flatnonzero(cosines >= np.partition(sample, -wanted)[-wanted])
+        best = passed[np.argsort(-cosines[passed], kind="stable")[:wanted]].tolist()
+        return [(self.index_to_key[i], float(cosines[i])) for i in best if i not in given][:topn]
+
+    def doesnt_match(self, words: Iterable[str]) -> str:
+        """Of the known words among these, the one farthest from their mean."""
+        known = [word for word in words if word in self]
+        if not known:
+            raise UnknownWord("none of the words is in the vocabulary")
+        rows = evaluation.unit(self[known])
+        return known[int(np.argmin(rows @ rows.mean(axis=0)))]
+
+    def evaluate_word_analogies(
+        self, path: StrPath, restrict_vocab: int = 300_000
+    ) -> tuple[float, list[dict[str, Any]]]:
+        """The accuracy on "a b c d" questions, and each section's right and wrong ones."""
+        top = slice(restrict_vocab)
+        return evaluation.analogies(self.index_to_key[top], self.unit[top], path)
+
+    def evaluate_word_pairs(
+        self, path: StrPath, restrict_vocab: int = 300_000
+    ) -> tuple[Any, Any, float]:
+        """Pearson's and Spearman's correlation with people's scores, and the percent unknown."""
+        top = slice(restrict_vocab)
+        return evaluation.word_pairs(self.index_to_key[top], self.unit[top], path)

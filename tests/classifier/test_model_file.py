@@ -1,0 +1,93 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from newscnn import Classifier, archive
+from newscnn.errors import UserError
+from newscnn.topics import LDA
+
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+
+
+def rezipped(data, name, change):
+    result = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(result, "w") as new:
+        for member in old.namelist():
+            new.writestr(member, change(old.read(member)) if member == name else old.read(member))
+    return result.getvalue()
+
+
+def array(change):
+    def changed(data):
+        np.save(result := io.BytesIO(), change(np.load(io.BytesIO(data))))
+        return result.getvalue()
+
+    return changed
+
+
+def text(old, new):
+    return lambda data: data.replace(old, new)
+
+
+def config(old, new):
+    return lambda data: rezipped(data, "config.json", text(old, new))
+
+
+@pytest.mark.parametrize("version", range(1, archive.VERSION + 1))
+def test_every_format_version_still_gives_its_predictions(version):
+    expected = json.loads((FIXTURES / f"format-{version}.json").read_text("utf-8"))
+    for name, probabilities in expected["probabilities"].items():
+        model = Classifier.load(FIXTURES / f"format-{version}-{name}.newscnn")
+        np.testing.assert_allclose(model.predict_proba(expected["texts"]), probabilities, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("member", "change", "message"),
+    [
+        ("manifest.json", text(b'"version": 1', b'"version": 99'), "newer newscnn"),
+        ("manifest.json", text(b'"business", ', b""), "damaged"),
+        ("manifest.json", text(b'"num_topics": 48', b'"num_topics": 3'), "damaged"),
+        ("manifest.json", text(b'"num_topics": 48', b'"num_topics": 50'), "disagrees"),
+        ("manifest.json", text(b'"length": 96', b'"length": 9600000'), "length must be"),
+        ("linear/weights.npy", array(lambda a: a[:-1]), "damaged"),
+        ("linear/weights.npy", array(lambda a: a * np.nan), "damaged"),
+        ("linear/weights.npy", array(lambda a: a.astype(object)), "damaged"),
+        ("linear/buckets_0.npy", array(lambda a: a + 2**30), "damaged"),
+        ("topics/cells.npy", array(lambda a: a + 2**30), "damaged"),
+        ("weighting/idf.npy", array(lambda a: a[:5]), "damaged"),
+        ("network/model.keras", config(b'"Dropout"', b'"Lambda"'), "holds a Lambda"),
+        ("network/model.keras", config(b'"filters": 64', b'"filters": 64000000'), "more weights"),
+    ],
+)
+def test_a_file_that_disagrees_with_itself_is_refused(
+    model_file, tmp_path, member, change, message
+):
+    (tmp_path / "bad").write_bytes(rezipped(model_file.read_bytes(), member, change))
+    with pytest.raises(UserError, match=f"bad: .*{message}"):
+        Classifier.load(tmp_path / "bad")
+
+
+def test_other_files_are_refused(model_file, tmp_path):
+    LDA(2, iterations=1).fit([["a"]]).save(tmp_path / "topics")
+    (tmp_path / "vectors").write_text("1 2\nrain 0.5 0.5\n")
+    (tmp_path / "cut").write_bytes(model_file.read_bytes()[:-100])
+    for path in tmp_path.iterdir():
+        with pytest.raises(UserError, match="expected a .*file from `newscnn train`"):
+            Classifier.load(path)
+
+
+def test_the_size_limit_is_checked_before_unpacking(model_file, monkeypatch):
+    monkeypatch.setattr(archive, "MAX_BYTES", 1000)
+    monkeypatch.setattr(archive, "read_member", None)
+    with pytest.raises(UserError, match="larger than the limit"):
+        Classifier.load(model_file)
+
+
+def test_the_file_holds_no_training_text(model_file, news):
+    with zipfile.ZipFile(model_file) as members:
+        contents = b"".join(map(members.read, members.namelist())).lower()
+    assert not any(text[:30].lower().encode() in contents for text in news.texts)

@@ -1,0 +1,95 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+import newscnn.cnn  # noqa: F401 (chooses the Keras backend before any test imports Keras)
+from newscnn import Classifier, cli
+from newscnn.corpus.reading import read_labelled
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SAMPLE = Path(__file__).parent.parent / "examples" / "sample"
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return SAMPLE
+
+
+@pytest.fixture(scope="session")
+def news():
+    """The English sample: texts and labels to train on, and to test on."""
+    train, test = (list(read_labelled(SAMPLE / f"en-{name}.tsv")) for name in ("train", "test"))
+    return SimpleNamespace(
+        texts=[d.text for d in train],
+        labels=[d.label for d in train],
+        test_texts=[d.text for d in test],
+        test_labels=[d.label for d in test],
+    )
+
+
+@pytest.fixture(scope="session")
+def model(news):
+    return Classifier(workers=1).fit(news.texts, news.labels)
+
+
+@pytest.fixture(scope="session")
+def model_file(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("models") / "default.newscnn"
+    model.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def svm_file(news, tmp_path_factory):
+    """A model that loads without Keras."""
+    path = tmp_path_factory.mktemp("models") / "svm.newscnn"
+    Classifier("tfidf-svm").fit(news.texts, news.labels).save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def themed():
+    """Documents of 30 tokens. Each draws on one of four themes: a0..a9, b0..b9, and so on."""
+    rng = np.random.default_rng(0)
+    return [[f"{'abcd'[d % 4]}{n}" for n in rng.integers(10, size=30)] for d in range(800)]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Run a command in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        code = cli.run([str(argument) for argument in arguments])
+        result = capsys.readouterr()
+        assert code == status, result.err
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def python():
+    """Run Python in a new process."""
+
+    def python(*arguments, status=0, input=None, **environment):
+        result = subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | environment,
+            timeout=240,
+        )
+        assert result.returncode == status, result.stderr
+        return result
+
+    return python

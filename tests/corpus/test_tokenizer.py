@@ -1,0 +1,78 @@
+import ipadic
+import pytest
+
+from newscnn.corpus import segmenters, tokenizer
+from newscnn.corpus.corpus import CONTENT
+from newscnn.corpus.languages import lemmatised
+from newscnn.corpus.reading import read_labelled
+from newscnn.corpus.tokenizer import Tokenizer
+
+
+def tokens(text, **settings):
+    return next(iter(Tokenizer(**settings).encode([text])[0]))
+
+
+@pytest.mark.parametrize("name", ["zh", "ja", "ko", "en-test"])
+def test_the_language_is_judged_from_the_script(sample, name):
+    texts = [document.text for document in read_labelled(sample / f"{name}.tsv")]
+    assert Tokenizer().encode(texts)[1].lang == name[:2]
+
+
+@pytest.mark.parametrize(
+    ("text", "content"),
+    [
+        ("我们在北京学习。", ["北京", "学习"]),
+        ("東京で雨が降る。", ["東京", "雨", "降る"]),
+        ("서울에 비가 많다.", ["서울", "비", "많"]),
+        ("Ｒain isn’t due!", ["rain", "isn't", "due"]),
+    ],
+)
+def test_content_words(text, content):
+    corpus = Tokenizer().encode([text])[0]
+    assert list(corpus.keep(corpus.classes == CONTENT)) == [content]
+
+
+def test_jieba_is_silent_and_gives_no_whitespace(python):
+    result = python("-m", "newscnn", "tokenize", "--tokenizer", "jieba", input="北京　下雨  了\n")
+    assert (result.stdout, result.stderr) == ("北京 下雨 了\n", "")
+
+
+def test_megabytes_on_one_line_and_a_nul_lose_nothing():
+    text = "東京で雨が降る。" * 100_000 + "\0" + " " * 80_000 + "大阪\ud800"
+    assert "".join(tokens(text)) == "東京で雨が降る。" * 100_000 + "大阪"
+
+
+def test_korean_jamo_survive():
+    assert "".join(tokens("좋다 ㅋㅋㅠㅠ", lang="ko")) == "좋다ㅋㅋㅠㅠ"
+
+
+def test_a_dictionary_path_may_hold_a_space(tmp_path, monkeypatch):
+    (tmp_path / "my words").symlink_to(ipadic.DICDIR)
+    monkeypatch.setattr(ipadic, "DICDIR", str(tmp_path / "my words"))
+    assert segmenters.SEGMENTERS["mecab"]("ja").cut("雨")[0] == "雨\t名詞"
+
+
+def test_user_words_stay_whole():
+    assert tokens("他在云原生大会", user_words=("云原生大会",))[-1] == "云原生大会"
+    assert tokens("New York, new yorker", user_words=("New York",)) == [
+        "new_york",
+        ",",
+        "new",
+        "yorker",
+    ]
+
+
+def test_markup_and_lemmas():
+    corpus = Tokenizer(strip_markup=True).encode(["<b>Mice</b> &amp; cats https://a.example/x"])[0]
+    assert list(lemmatised(corpus)) == [["mouse", "&", "cat"]]
+
+
+def test_segmented_text_is_taken_as_it_is():
+    assert tokens("Ａ b. B.", name="whitespace") == ["Ａ", "b.", "B."]
+
+
+def test_worker_processes_give_the_same_corpus(sample, monkeypatch):
+    monkeypatch.setattr(tokenizer, "BATCH_CHARACTERS", 200)
+    texts = [document.text for document in read_labelled(sample / "zh.tsv")]
+    one, two = (Tokenizer().encode(texts, workers)[0] for workers in (1, 2))
+    assert one.digest() == two.digest()

@@ -1,0 +1,69 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import numba.core.caching
+import numpy as np
+import pytest
+
+from newscnn.kernels import kernel
+from newscnn.topics import LDA
+from newscnn.wordvec import GloVe, Word2Vec
+
+FITS = {
+    "word2vec": lambda text: Word2Vec(vector_size=8, workers=1).fit(text).wv.vectors,
+    "glove": lambda text: GloVe(vector_size=8, workers=1).fit(text).wv.vectors,
+    "lda": lambda text: LDA(4, iterations=20, workers=2).fit(text).topic_word_,
+}
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_fitting_on_two_threads_at_once(themed, name):
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(FITS[name], [themed] * 2)
+    assert np.array_equal(first, second)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork here")
+def test_fitting_after_a_fork(python):
+    script = """import os
+from newscnn.topics import LDA
+from newscnn.wordvec import GloVe, Word2Vec
+def fit():
+    for model in Word2Vec(vector_size=8), GloVe(vector_size=8), LDA(4, iterations=2):
+        model.fit([list("abcdef")] * 9000)
+    print("fitted", flush=True)
+fit()
+os.wait() if os.fork() else fit()"""
+    assert python("-c", script).stdout == "fitted\n" * 2
+
+
+def test_a_script_with_no_main_guard_fits_twice_under_spawn(python, sample, tmp_path):
+    (tmp_path / "script.py").write_text("""import multiprocessing, sys
+multiprocessing.set_start_method("spawn")
+from newscnn import Classifier
+from newscnn.corpus import tokenizer
+tokenizer.BATCH_CHARACTERS = 2000  # so that this little text goes to worker processes
+labels, texts = zip(*(line.split("\\t") for line in open(sys.argv[1], encoding="utf-8")))
+for _ in range(2):
+    print(len(Classifier("random-cnn", epochs=1, filters=4, workers=2).fit(texts, labels).classes_))
+""")
+    result = python(tmp_path / "script.py", sample / "en-train.tsv")
+    assert (result.stdout, result.stderr) == ("5\n5\n", "")
+
+
+def test_kernels_compile_with_nowhere_to_cache(monkeypatch):
+    def read_only(self):
+        raise PermissionError
+
+    def double(x):
+        return 2 * x
+
+    monkeypatch.setattr(numba.core.caching._CacheLocator, "ensure_cache_path", read_only)
+    with pytest.raises(RuntimeError):
+        numba.njit(double, cache=True)
+    assert kernel(double)(2) == 4
+
+
+def test_an_ascii_locale(python):
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert python("-m", "newscnn", "tokenize", input="北京下雨\n", **locale).stdout == "北京 下雨\n"

@@ -1,0 +1,54 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+import newscnn
+
+ROOT = Path(newscnn.__file__).parent
+BASE = {"errors", "files", "archive", "progress", "kernels", "simd"}
+MAY_IMPORT = {
+    "corpus": set(),
+    "wordvec": {"corpus"},
+    "topics": {"corpus"},
+    "cnn": set(),
+    "classifier": {"corpus", "wordvec", "topics", "cnn"},
+    "evaluation": {"corpus", "classifier"},
+    **dict.fromkeys(BASE, set()),
+}
+
+
+def imports(part):
+    for path in [*ROOT.glob(f"{part}/*.py"), *ROOT.glob(f"{part}.py")]:
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield node.module
+
+
+@pytest.mark.parametrize("part", sorted(MAY_IMPORT))
+def test_imports_run_one_way(part):
+    used = {name.split(".")[1] for name in imports(part) if name.startswith("newscnn.")}
+    assert used <= MAY_IMPORT[part] | BASE | {part}
+
+
+@pytest.mark.parametrize("part", sorted([*MAY_IMPORT, "commands", "cli"]))
+def test_no_rival_or_backend_is_imported_and_keras_only_by_cnn(part):
+    used = {name.split(".")[0] for name in imports(part)}
+    assert used
+    assert not used & {"gensim", "tomotopy", "fasttext", "jax", "tensorflow", "torch", "pickle"}
+    assert part == "cnn" or "keras" not in used
+    assert part not in ("wordvec", "topics") or "sklearn" not in used
+
+
+def loaded(python, *arguments):
+    log = python("-X", "importtime", "-m", "newscnn", *arguments).stderr
+    return {line.split("|")[-1].strip() for line in log.splitlines()}
+
+
+def test_commands_import_only_what_they_need(python, svm_file, model_file, sample):
+    assert "numpy" not in loaded(python, "--help") | loaded(python, "recipes")
+    assert not {"numba", "keras"} & loaded(python, "vectors", "similar", model_file, "match")
+    assert not {"keras", "sklearn"} & loaded(python, "predict", svm_file, sample / "en-new.txt")
+    assert "keras" not in loaded(python, "topics", "show", model_file)

@@ -1,0 +1,40 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.special import gammaln
+
+from newscnn.corpus.corpus import Corpus
+from newscnn.kernels import threads
+from newscnn.topics.gibbs import Sampler
+
+
+def test_the_sampler_visits_states_as_the_enumerated_posterior_says():
+    corpus, topics, alpha, beta = Corpus.of([["a", "a", "b"], ["b", "c"]]), 2, 0.7, 0.4
+    posterior = []
+    for state in product(range(topics), repeat=5):
+        n_dk, n_wk = np.zeros((2, topics)), np.zeros((3, topics))
+        np.add.at(n_dk, (corpus.documents(), state), 1)
+        np.add.at(n_wk, (corpus.ids, state), 1)
+        log = gammaln(n_dk + alpha).sum() + gammaln(n_wk + beta).sum()
+        posterior.append(np.exp(log - gammaln(n_wk.sum(axis=0) + 3 * beta).sum()))
+
+    sampler, visits = Sampler(corpus, topics, alpha, beta, 1, 0), np.zeros(32)
+    with threads(1) as run:
+        for _ in range(60_000):
+            sampler.sweep(run)
+            visits[sampler.shares[0, 0]["topic"] @ [16, 8, 4, 2, 1]] += 1
+    np.testing.assert_allclose(visits / visits.sum(), posterior / np.sum(posterior), atol=0.005)
+
+
+@pytest.mark.parametrize("workers", [1, 2, 3])
+def test_threads_keep_the_counts_true(themed, workers):
+    corpus = Corpus.of(themed * 2).trimmed()
+    sampler = Sampler(corpus, 5, 0.1, 0.01, workers, 0)
+    with threads(sampler.workers) as run:
+        for _ in range(5):
+            sampler.sweep(run)
+    assert sampler.workers == workers and sampler.word_topic().min() >= 0
+    assert np.array_equal(sampler.word_topic().sum(axis=1), corpus.counts())
+    assert np.array_equal(sampler.doc_topic().sum(axis=1), corpus.lengths)
+    assert np.array_equal(sampler.doc_topic().sum(axis=0), sampler.totals.array[0, :5])
