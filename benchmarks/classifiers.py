@@ -20,6 +20,8 @@ import rivals
 from common import header, print_machine, read_split, row
 from sklearn.metrics import f1_score
 
+from newscnn.classifier.mixture import Mixture
+from newscnn.classifier.recipes import recipe_named
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.evaluation.scores import calibration_error
 
@@ -52,13 +54,17 @@ def run_ours(folder: Path) -> Iterator[dict[str, Any]]:
     from newscnn import Classifier
 
     model = Classifier().fit(*read_split(folder, "train"))
+    # The network alone is what linear=none would give: the same network, with its own mixture.
+    labels, held = model.held_out_
+    alone = Mixture.typical(recipe_named("default", linear="none"))
+    alone = alone.fitted(held[:, 1:], np.searchsorted(model.classes_, labels))
     predicted: dict[str, dict] = {name: {} for name in OURS}
     confidence = {}
     for split in SCORED:
         scores = model.scores(model.encode(read_split(folder, split)[0]))
         probabilities = model.mixture_.probabilities(scores)
         confidence[split] = probabilities.max(axis=1).tolist()
-        network = model.mixture_.without(0).probabilities(scores)
+        network = alone.probabilities(scores[:, 1:])
         for name, values in zip(OURS, (scores[:, 0], network, probabilities), strict=True):
             predicted[name][split] = model.classes_[values.argmax(axis=1)].tolist()
     for name in OURS[:-1]:

@@ -15,6 +15,7 @@ import typer
 from newscnn.commands import compare, evaluate, predict, text, topics, train, vectors
 from newscnn.commands.options import with_shared_options
 from newscnn.errors import UserError
+from newscnn.heap import use_one_heap
 from newscnn.progress import log
 
 
@@ -80,6 +81,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # whatever the locale
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    use_one_heap()
     status = run(sys.argv[1:])
     try:
         sys.stdout.flush()

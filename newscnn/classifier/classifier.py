@@ -98,7 +98,7 @@ class Classifier(Estimator):
             features = Features.fit(*train, extra, recipe, lang, self.seed, workers, vectors, cache)
             return Neural.untrained(features, [train[0], extra], len(self.classes_), self.seed)
 
-        self.linear_, self.neural_, self.mixture_ = None, None, typical_mixture(recipe)
+        self.linear_, self.neural_, self.mixture_ = None, None, Mixture.typical(recipe)
         return self._learn((corpus, ids), dev, new_network, callback)
 
     def partial_fit(
@@ -150,7 +150,7 @@ class Classifier(Estimator):
 
         scores = self._scores(held[0])
         self.mixture_ = self.mixture_.fitted(scores, held[1])
-        self.held_out_ = self.classes_[held[1]], self.mixture_.probabilities(scores)
+        self.held_out_ = self.classes_[held[1]], scores
         self.network_share_ = float(self.mixture_.shares(scores)[bool(self.linear_) :].sum())
         if self.linear_ and len(kept) < len(corpus):  # it is cheap to give it the rest too
             self.linear_ = trainer.fit(np.arange(len(corpus)))
@@ -267,19 +267,10 @@ class Classifier(Estimator):
                 from newscnn.classifier.neural import Neural
 
                 model.neural_ = Neural.from_parts(parts, recipe, len(classes))
-            count = len(typical_mixture(recipe).coefficients)
+            count = len(Mixture.typical(recipe).coefficients)
             model.mixture_ = Mixture(
                 array_in(parts["calibration"], "coefficients", np.float64, count)
             )
             model.network_share_ = float(parts["calibration"]["share"])
             model.history_ = list(parts["history"]["epochs"])
         return model
-
-
-def typical_mixture(recipe: Recipe) -> Mixture:
-    """An SVM's scores lie near +-1 and need stretching. The models split the say between them."""
-    linear = {"none": [], "naive-bayes": [0.3]}.get(recipe.linear, [4.5])
-    heads = {"none": [], "cnn-and-bag": [0.6, 0.6]}.get(recipe.network, [1.0])
-    if linear and heads:
-        return Mixture(np.array([0.7 * linear[0], *(0.4 * head for head in heads)]))
-    return Mixture(np.array(linear + heads))

@@ -11,7 +11,7 @@ from newscnn.classifier.recipes import Recipe
 from newscnn.cnn.batches import Batch, Examples
 from newscnn.corpus.cleaning import normalise
 from newscnn.corpus.corpus import Corpus, Vocabulary
-from newscnn.errors import UserError
+from newscnn.errors import UserError, check_range
 from newscnn.progress import log
 from newscnn.topics import LDA, weighting
 from newscnn.wordvec.vectors import WordVectors
@@ -30,6 +30,7 @@ class Features:
     idf: np.ndarray  # for each word; under class-variance weighting, times tau
     lda: LDA | None
     vectors: WordVectors | None  # of the known words, before the network tunes them
+    bag: int = 0  # how many distinct words of a document the bag holds
     moments: np.ndarray | None = None  # the mean and spread of the documents' mean vectors
 
     @classmethod
@@ -50,7 +51,9 @@ class Features:
         if characters:
             corpus, text = (c.followed_by(c.spelled()) for c in (corpus, text))
         # The papers fit vectors and topics on every word, and we on those that the network reads.
-        text = text.trimmed(recipe.min_count, recipe.vocabulary if recipe.network == "cnn-and-bag" else None)
+        text = text.trimmed(
+            recipe.min_count, recipe.vocabulary if recipe.network == "cnn-and-bag" else None
+        )
         vocabulary, known = text.vocabulary, min(len(text.vocabulary), recipe.vocabulary)
 
         if recipe.weighting == "class-variance":
@@ -79,6 +82,7 @@ class Features:
             vectors = _aligned(vectors, vocabulary.words[:known], seed)
 
         features = cls(recipe, characters, vocabulary, known, idf.astype(np.float32), lda, vectors)
+        features.bag = min(recipe.bag, max(int(text.lengths.max()), 32))
         if recipe.network == "autoencoder":
             features.vectors = vectors or WordVectors(
                 vocabulary.words[:known], features.table(seed)[1:]
@@ -127,7 +131,7 @@ class Features:
             scaled = np.sqrt(theta) if recipe.network == "cnn-and-bag" else theta
             per_document["topics"] = scaled.astype(np.float32)
         if recipe.network == "cnn-and-bag":
-            per_document |= self._bags(corpus, weights)
+            per_document |= self._bags(corpus)
 
         weights = weights[corpus.positions() < recipe.length]
         corpus = corpus.head(recipe.length)
@@ -136,25 +140,20 @@ class Features:
         return Examples(corpus.offsets, per_token, per_document)
 
     def weights(self, corpus: Corpus, theta: np.ndarray | None) -> np.ndarray:
-        if self.recipe.weighting == "none" or not self.recipe.power:
+        if self.recipe.weighting == "none":
             return np.ones(len(corpus.ids))
         if self.recipe.weighting == "topic" and self.lda and theta is not None:
             return weighting.topic_tfidf(corpus, self.idf, self.lda, theta)
         return weighting.tfidf(corpus, self.idf)
 
-    def _bags(self, corpus: Corpus, token_weights: np.ndarray) -> Batch:
+    def _bags(self, corpus: Corpus) -> Batch:
         """Each document's weightiest distinct words, with their sublinear TF-IDF at length 1."""
         words, counts, offsets = corpus.bags()
         weights = (1 + np.log(counts)) * (1 + self.idf[words])
-        if self.recipe.power:
-            _, firsts = np.unique(
-                corpus.documents() * np.int64(2**32) + corpus.ids, return_index=True
-            )
-            weights *= token_weights[firsts]
         documents = np.repeat(np.arange(len(corpus)), np.diff(offsets))
         order = np.lexsort((-weights, documents))
         sorted_bags = Examples(offsets, {"bag": words[order] + 1, "bag_weights": weights[order]})
-        bags = sorted_bags.batch(np.arange(len(corpus)), self.recipe.bag)
+        bags = sorted_bags.batch(np.arange(len(corpus)), self.bag)
         lengths = np.linalg.norm(bags["bag_weights"], axis=1, keepdims=True)
         bags["bag_weights"] /= np.maximum(lengths, 1e-9)
         return bags
@@ -168,7 +167,12 @@ class Features:
     def to_parts(self) -> dict[str, Part]:
         parts: dict[str, Part] = {
             "vocabulary": {"words": self.vocabulary.words, "known": self.known},
-            "weighting": {"idf": self.idf, "characters": self.characters, "moments": self.moments},
+            "weighting": {
+                "idf": self.idf,
+                "characters": self.characters,
+                "bag": self.bag,
+                "moments": self.moments,
+            },
         }
         if self.lda:
             parts["topics"] = self.lda.to_part()
@@ -185,7 +189,10 @@ class Features:
         vectors = WordVectors.from_part(parts["vectors"]) if "vectors" in parts else None
         if not 0 < known <= len(vocabulary) or (vectors and len(vectors) != known):
             raise ValueError("the vocabulary and the vectors disagree")
-        features = cls(recipe, bool(part["characters"]), vocabulary, known, idf, lda, vectors)
+        features = cls(
+            recipe, bool(part["characters"]), vocabulary, known, idf, lda, vectors, part["bag"]
+        )
+        check_range("bag", features.bag, 1, recipe.bag)
         if recipe.network == "autoencoder":
             features.moments = array_in(
                 part, "moments", np.float32, 2, parts["vectors"]["vectors"].shape[1]

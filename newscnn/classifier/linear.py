@@ -64,7 +64,9 @@ class LinearTrainer:
     ) -> None:
         self.labels, self.classes, self.recipe, self.start = labels, classes, recipe, start
         self.rng = np.random.default_rng(seed)
-        blocks = choose_blocks(recipe.ngrams, lang, is_short(corpus))
+        short = is_short(corpus)
+        self.cost = recipe.cost or (0.25 if short else 1.0)  # a few words are easy to overfit
+        blocks = choose_blocks(recipe.ngrams, lang, short)
         wanted = Recipe.features if recipe.linear == "chi2-svm" else recipe.features
         limit, tfidf = (
             min(wanted, MAX_CELLS // classes // len(blocks)),
@@ -128,7 +130,7 @@ class LinearTrainer:
         freedom[0] = 1
         own = np.eye(self.classes)
         # As in scikit-learn's "balanced": a miss costs more in a class with few documents.
-        costs = self.recipe.cost * np.where(own, sizes.mean() / np.maximum(sizes, 1), 1)
+        costs = self.cost * np.where(own, sizes.mean() / np.maximum(sizes, 1), 1)
         slack = Rows.of(0.5 / costs)
         slack.array[:, self.classes :] = 1  # the padding must not divide by zero
         weights, duals = (Rows.zeros(n, self.classes) for n in (len(freedom), len(chosen)))

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-SCALE_SPREAD, SHARE_SPREAD = 1.0, 0.3  # of the prior: for all coefficients together, and for each
+from newscnn.classifier.recipes import Recipe
+
+SCALE_SPREAD, SHARE_SPREAD = 1.0, 0.6  # of the prior: for all coefficients together, and for each
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +21,13 @@ class Mixture:
     """Scores are (documents, models, classes)."""
 
     coefficients: np.ndarray
+
+    @staticmethod
+    def typical(recipe: Recipe) -> "Mixture":
+        """An SVM's scores lie near +-1 and need stretching. Models that are mixed share the say."""
+        linear = {"none": [], "naive-bayes": [0.3]}.get(recipe.linear, [4.0])
+        heads = {"none": [], "cnn-and-bag": [0.6, 0.6]}.get(recipe.network, [1.0])
+        return Mixture(np.array(linear + heads) * (0.6 if linear and heads else 1))
 
     def log_probabilities(self, scores: np.ndarray) -> np.ndarray:
         logits = np.einsum("dmc,m->dc", scores, self.coefficients)
@@ -45,6 +54,3 @@ class Mixture:
         """How much of the spread between the classes' logits comes from each model."""
         spreads = self.coefficients * (scores.std(axis=2).mean(axis=0) + 1e-9 if len(scores) else 1)
         return spreads / spreads.sum()
-
-    def without(self, model: int) -> "Mixture":
-        return Mixture(self.coefficients * (np.arange(len(self.coefficients)) != model))

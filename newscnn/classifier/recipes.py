@@ -23,15 +23,16 @@ CHOICES: dict[str, tuple[str, ...]] = {
 }
 RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("dim", "topics"), (1, 1024)),
-    **dict.fromkeys(("filters", "units", "batch"), (1, 4096)),
-    **dict.fromkeys(("hidden", "bag"), (0, 4096)),
+    **dict.fromkeys(("filters", "units", "batch", "bag"), (1, 4096)),
+    "hidden": (0, 4096),
     **dict.fromkeys(("window", "heights"), (1, 100)),
     **dict.fromkeys(("epochs", "vector_epochs", "pretrain_epochs", "patience"), (0, 10**6)),
     **dict.fromkeys(("min_count", "sweeps", "vocabulary", "features"), (1, 10**6)),
     **dict.fromkeys(("dropout", "word_dropout", "noise"), (0.0, 0.99)),
-    **dict.fromkeys(("gamma", "rate", "cost"), (1e-6, 1e3)),
+    **dict.fromkeys(("gamma", "rate"), (1e-6, 1e3)),
     "alpha": (0.01, 1e4),
     **dict.fromkeys(("mu", "power"), (0.0, 10.0)),
+    "cost": (0.0, 1e3),
     "length": (1, 10_000),
     "layers": (1, 10),
     "train_size": (0, 10**9),
@@ -40,7 +41,7 @@ RANGES: dict[str, tuple[float, float]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe(NetworkSettings):
-    """The defaults are the WTL-CNN paper's. An `epochs` or `vector_epochs` of 0 suits the data."""
+    """The defaults are the WTL-CNN paper's. 0 leaves epochs, vector_epochs or cost to the data."""
 
     tokens: str = "content"  # each choice drops more: punctuation, stop words, parts of speech
     strip_markup: bool = False
@@ -67,7 +68,7 @@ class Recipe(NetworkSettings):
     linear: str = "none"
     ngrams: str = "all"
     features: int = 300_000  # the most of each kind of n-gram; for chi2-svm, the number chosen
-    cost: float = 1.0  # the SVM's C
+    cost: float = 0.0  # the SVM's C
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -116,7 +117,7 @@ DEFAULT = Recipe(
     vector_epochs=0,
     vocabulary=50_000,
     characters=True,
-    power=0.0,
+    weighting="none",
     topics=48,
     alpha=5.0,
     sweeps=100,
@@ -125,7 +126,7 @@ DEFAULT = Recipe(
     length=96,
     heights=(1, 2, 3),
     filters=64,
-    word_dropout=0.15,
+    word_dropout=0.2,
     batch=128,
     rate=6e-3,
     anneal=True,

@@ -13,7 +13,7 @@ import numpy as np
 from keras import layers
 
 from newscnn.cnn.settings import NetworkSettings
-from newscnn.cnn.training import optimizer
+from newscnn.cnn.training import optimizer, seeded
 from newscnn.progress import progress
 
 
@@ -24,7 +24,8 @@ def pretrain(model: keras.Model, inputs: np.ndarray, settings: NetworkSettings, 
     for depth in range(settings.layers):
         encoder, width = model.get_layer(f"encoder_{depth}"), inputs.shape[1]
         # Dropout also scales up what it keeps, so the layer later sees clean input at this scale.
-        corrupt, decoder = layers.Dropout(settings.noise), layers.Dense(width)
+        with seeded(seed + depth + 1):
+            corrupt, decoder = layers.Dropout(settings.noise), layers.Dense(width)
         denoiser = keras.Sequential([keras.Input((width,)), corrupt, encoder, decoder])
         denoiser.compile(
             optimizer(settings, steps * settings.pretrain_epochs), "mean_squared_error"

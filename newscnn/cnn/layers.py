@@ -1,11 +1,17 @@
 """The small layers that come before the convolutions. The pooling layers are in `pooling.py`."""
 
+import warnings
 from typing import Any
 
 import keras
 from keras import ops
 
 from newscnn.cnn.pooling import register
+
+# Keras warns that a recurrent layer passes no mask on. None needs to: we hand masks over by name.
+warnings.filterwarnings(
+    "ignore", r".*of type (GRU|LSTM|Bidirectional)\) was passed an input with a mask"
+)
 
 
 @register

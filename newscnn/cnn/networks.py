@@ -59,7 +59,8 @@ def cnn_and_bag(inputs: Inputs, table: np.ndarray, settings: Settings) -> list[A
     opening = join([MaxPooling()(maps, real), position])
 
     weights = layers.Dropout(settings.word_dropout)(inputs["bag_weights"])
-    whole = WeightedSum()(lookup(table, trainable=True)(inputs["bag"]), weights)
+    # These vectors start small, so that what the labels teach soon outweighs word2vec's hints.
+    whole = WeightedSum()(lookup(0.15 * table, trainable=True)(inputs["bag"]), weights)
     return [opening, join([whole, inputs["topics"]])]
 
 

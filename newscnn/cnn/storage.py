@@ -2,8 +2,10 @@
 
 import io
 import json
+import math
 import tempfile
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,16 +48,18 @@ def _from_zeros(config: Any) -> Any:
 def from_bytes(data: bytes) -> keras.Model:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_size(archive)
-        config = json.loads(read_member(archive, "config.json"), object_hook=_allowed)
-        stored = archive.getinfo("model.weights.h5").file_size
-    with keras.StatelessScope(initialize_variables=False):  # shapes only: no memory is taken yet
-        outline = keras.saving.deserialize_keras_object(config, safe_mode=True)
-    if 4 * outline.count_params() > stored:
-        raise ValueError("the network has more weights than the file holds")
+        room = archive.getinfo("model.weights.h5").file_size // 4
+        json.loads(read_member(archive, "config.json"), object_hook=partial(_check, room))
     return keras.saving.load_model(io.BytesIO(data), compile=False, safe_mode=True)
 
 
-def _allowed(item: dict[str, Any]) -> dict[str, Any]:
+def _check(room: int, item: dict[str, Any]) -> dict[str, Any]:
+    """Keras takes memory for a layer on the word of its settings, before it reads the weights."""
     if item.get("class_name", "Dense") not in ALLOWED:
         raise ValueError(f"the network holds a {item['class_name']}, which newscnn never writes")
+    sizes = [item.get(key, 1) for key in ("input_dim", "output_dim", "filters", "units")]
+    if "recurrent_activation" in item:
+        sizes.append(item["units"])
+    if math.prod(map(int, [*sizes, *item.get("kernel_size", [])])) > room:
+        raise ValueError("the network has more weights than the file holds")
     return item

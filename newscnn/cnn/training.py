@@ -12,11 +12,13 @@ import numpy as np
 from newscnn.cnn.batches import Examples, by_length, length_groups, shuffled
 from newscnn.cnn.settings import NetworkSettings
 from newscnn.errors import UserError
+from newscnn.heap import reusing_memory
 from newscnn.progress import progress
 
 Labelled = tuple[Examples, np.ndarray]
 
 
+@reusing_memory()
 def train(
     model: keras.Model,
     data: Labelled,
@@ -41,15 +43,15 @@ def train(
     best, best_epoch, best_weights = (-1.0, 0.0), 0, None
     with progress(None, "network", total=steps * settings.epochs, unit="batch") as bar:
         for epoch in range(1, settings.epochs + 1):
-            model.reset_metrics()  # train_on_batch gives the mean loss since the last reset
+            loss = 0.0
             for documents, length in shuffled(groups, lengths, size, rng):
                 rows, counted = np.resize(documents, size), np.arange(size) < len(documents)
                 batch = examples.batch(rows, length)
-                loss = float(model.train_on_batch(batch, labels[rows], counted.astype("float32")))
+                loss += float(model.train_on_batch(batch, labels[rows], counted.astype("float32")))
                 bar.update()
             if not math.isfinite(loss):
                 raise UserError(f"the network diverged: rate={settings.rate} is too high")
-            history.append({"epoch": epoch, "loss": loss * size * steps / len(examples)})
+            history.append({"epoch": epoch, "loss": loss * size / len(examples)})
             if len(dev[0]) and not settings.anneal:
                 accuracy, dev_loss = evaluate(model, dev, settings.length)
                 history[-1] |= {"dev_accuracy": accuracy, "dev_loss": dev_loss}
@@ -70,7 +72,7 @@ def train(
 def seeded(seed: int) -> Iterator[None]:
     """New layers take their seeds from Python's generator. The caller gets its state back."""
     state = random.getstate()
-    keras.utils.set_random_seed(seed)
+    random.seed(int(seed))
     try:
         yield
     finally:

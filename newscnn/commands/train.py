@@ -31,13 +31,19 @@ class Training:
     def files(self) -> list[str | None]:
         return [self.dev, self.test, self.unlabelled, self.vectors, self.stop_words, self.user_dict]
 
-    def read(self, data: str, tokenizer: "Tokenizer", shared: Shared) -> "Dataset":
+    def read(
+        self, data: str, tokenizer: "Tokenizer", shared: Shared, continued: bool = False
+    ) -> "Dataset":
         """Read everything before training starts, so that a bad file costs no time."""
         from newscnn.classifier.dataset import Dataset
         from newscnn.commands.vectors import load_vectors
 
         corpus, summary, tokenizer = shared.labelled(data, tokenizer)
         log.info(f"{data}: {summary.describe()}")
+        if not continued and len(set(summary.labels)) < 2:
+            raise UserError(
+                f"{data}: training needs two or more classes; all are {summary.labels[0]!r}"
+            )
         log.info(
             f"language {tokenizer.lang}, tokenizer {tokenizer.name}, {len(corpus.ids):,} tokens"
         )
@@ -90,16 +96,17 @@ def train(
             )
         model = shared.classifier(start).set_params(seed=shared.seed, **settings)
         model.recipe_.continued(settings)
-        dataset = training.read(data, model.tokenizer_, shared)
+        dataset = training.read(data, model.tokenizer_, shared, continued=True)
         model.partial_fit(*dataset.train, dev=dataset.dev)
     model.save(out)
     log.info(f"saved {out}")
 
     results: dict[str, Any] = {"dev" if dataset.dev else "held-out": model.held_out_}
     if dataset.test:
-        results["test"] = dataset.test[1], model.predict_proba(dataset.test[0])
-    for name, (truth, probabilities) in results.items():
+        results["test"] = dataset.test[1], model.scores(dataset.test[0])
+    for name, (truth, scores) in results.items():
         if len(truth):
+            probabilities = model.mixture_.probabilities(scores)
             print(f"{name} {describe(score(truth, probabilities, model.classes_))}\n")
         else:
             log.warning("too few documents to hold any out, so there are no scores")

@@ -76,7 +76,7 @@ class Word2Vec(Trainer):
         """The output matrix has a row for each tree node, then (with negatives) for each word."""
         words = np.arange(len(counts), dtype=np.int32)
         no_tree = Paths(np.zeros(len(words) + 1, np.int32), words[:0], np.zeros(0, np.int8))
-        paths, noise = huffman_paths(counts) if self.hs else no_tree, words[:2]
+        paths, noise = huffman_paths(counts) if self.hs else no_tree, np.zeros(2, np.int32)
         if self.negative:
             own_rows = words + np.int32(len(words) - 1 if self.hs else 0)
             starts, nodes, turns = paths

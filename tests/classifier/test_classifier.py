@@ -84,14 +84,14 @@ def test_given_vectors_unlabelled_text_and_train_size(news):
     vectors = WordVectors(["Goal", "zebra"], [[1, 2, 3], [4, 5, 6]])
     model = Classifier("textcnn", embedding="static", train_size=50, **QUICK)
     model.fit(
-        news.texts, news.labels, vectors=vectors, unlabelled=["zebra"], dev=(["held"], ["sport"])
+        news.texts, news.labels, vectors=vectors, unlabelled=["zebra"], dev=(["okapi"], ["sport"])
     )
     known = model.neural_.features.vocabulary.index
     table = next(
         layer for layer in model.neural_.network.layers if "embed" in layer.name
     ).get_weights()[0]
     assert table[[known["goal"] + 1, known["zebra"] + 1]].tolist() == [[1, 2, 3], [4, 5, 6]]
-    assert "held" not in known
+    assert "okapi" not in known
 
 
 def test_training_goes_on_with_fixed_words_and_classes(model_file, news):

@@ -36,9 +36,9 @@ def test_the_best_epoch_is_kept():
 
 def test_patience_stops_early():
     settings = replace(SETTINGS, patience=6)  # two epochs
-    assert (
-        len(training.train(network(), (EXAMPLES, LABELS), (EXAMPLES, 1 - LABELS), settings, 0)) == 3
-    )
+    history = training.train(network(), (EXAMPLES, LABELS), (EXAMPLES, 1 - LABELS), settings, 0)
+    best = max(history, key=lambda epoch: epoch["dev_accuracy"])
+    assert len(history) == best["epoch"] + 2 < settings.epochs
 
 
 def test_the_reported_loss_counts_each_document_once():

@@ -1,0 +1,143 @@
+"""LDA beside tomotopy's and gensim's, with the same tokens, priors and number of threads.
+
+    python benchmarks/topic_models.py TASK CORPUS_FOLDER
+
+The tokens are the training split's content words that occur five times or more. One evaluator,
+`newscnn.topics.scores.perplexity`, scores every tool's topics on the dev split.
+"""
+
+import argparse
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from common import WORKERS, header, medians, print_machine, process, read_split, row, seconds
+
+from newscnn.classifier.preprocessing import filtered
+from newscnn.classifier.recipes import Recipe
+from newscnn.corpus.corpus import Vocabulary
+from newscnn.corpus.languages import stop_words
+from newscnn.corpus.tokenizer import Tokenizer
+from newscnn.simd import Rows
+from newscnn.topics import LDA
+from newscnn.topics.inference import word_probabilities
+from newscnn.topics.scores import perplexity
+
+BETA, TIMED, FULL = 0.01, 10, 100  # sweeps
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options, tokenizer, splits = options, Tokenizer(), []
+        for split in ("train", "dev"):
+            corpus, tokenizer = tokenizer.encode(read_split(options.folder, split)[0], workers=1)
+            splits.append(filtered(corpus, Recipe(), tokenizer.lang, stop_words(tokenizer.lang)))
+        train, dev = (split.within(splits[0].trimmed(5).vocabulary) for split in splits)
+        self.train, dev = (c.select(np.flatnonzero(c.lengths)) for c in (train, dev))
+        self.dev = dev.within(self.train.vocabulary)
+        LDA(options.topics[0], iterations=1).fit([["a"]]).transform([["a"]])  # compile
+
+    def tomotopy(self, topics: int) -> Any:
+        import tomotopy
+
+        model = tomotopy.LDAModel(k=topics, alpha=50 / topics, eta=BETA, seed=1)
+        model.optim_interval = 0
+        for words in self.train:
+            model.add_doc(words)
+        model.train(0, workers=WORKERS)
+        return model
+
+    def rows(self, topic_word: Any, words: Any) -> Rows:
+        order = Vocabulary(list(words)).ids(self.train.vocabulary.words)
+        return Rows.of(np.asarray(topic_word).T[order])
+
+    def perplexity(self, phi: Rows, topics: int) -> float:
+        return perplexity(self.dev, phi, topics, 50 / topics, WORKERS)
+
+    def quality(self, phi: Rows, theta: Any, topics: int) -> str:
+        fit = np.log(word_probabilities(self.train, np.asarray(theta), phi)).mean(dtype=float)
+        return f"{fit:.4f}, {self.perplexity(phi, topics):.0f}"
+
+    def sweeps(self) -> None:
+        """Speed over the last three stretches of ten sweeps, taken in turn; quality at the end."""
+        print(f"{len(self.train.ids):,} tokens; quality is log-likelihood a token, then perplexity")
+        header("million tokens a second", "newscnn", "tomotopy", "ratio", "our quality", "theirs")
+        for topics in self.options.topics:
+            rival, stretches, marks = self.tomotopy(topics), [], [time.perf_counter()]
+
+            def take_turns(_: LDA, rival=rival, stretches=stretches, marks=marks) -> None:
+                marks.append(time.perf_counter())
+                if len(marks) > TIMED:
+                    theirs = seconds(lambda: rival.train(TIMED, workers=WORKERS))
+                    stretches.append((marks[-1] - marks[0], theirs))
+                    marks[:] = [time.perf_counter()]
+
+            lda = LDA(topics, iterations=FULL).fit(self.train, take_turns)
+            ours, theirs = TIMED * len(self.train.ids) / 1e6 / np.median(stretches[-3:], axis=0)
+            phi = self.rows(list(map(rival.get_topic_word_dist, range(topics))), rival.used_vocabs)
+            row(
+                f"K = {topics}",
+                *(ours, theirs, ours / theirs),
+                self.quality(self.rows(lda.topic_word_, lda.words_), lda.doc_topic_, topics),
+                self.quality(phi, [document.get_topic_dist() for document in rival.docs], topics),
+            )
+
+    def gensim(self) -> None:
+        """Time to the perplexity of LdaMulticore's ten passes, our set-up included."""
+        from gensim.matutils import Sparse2Corpus
+        from gensim.models import LdaMulticore
+
+        topics, words = self.options.topics[0], self.train.vocabulary.words
+        bags, start = list(Sparse2Corpus(self.train.matrix().T)), time.perf_counter()
+        priors = {"alpha": [50 / topics] * topics, "eta": BETA}
+        rival = LdaMulticore(bags, topics, dict(enumerate(words)), WORKERS, passes=10, **priors)
+        theirs = time.perf_counter() - start
+        goal, scores = self.perplexity(self.rows(rival.get_topics(), words), topics), []
+        LDA(topics, iterations=FULL).fit(
+            self.train, lambda lda: scores.append(lda.perplexity(self.dev))
+        )
+        sweeps = next(n for n, score in enumerate(scores, 1) if score <= goal)
+        (ours,) = medians(lambda: seconds(lambda: LDA(topics, iterations=sweeps).fit(self.train)))
+        header("perplexity", "our sweeps", "newscnn, s", "gensim, s", "ratio")
+        row(goal, sweeps, ours, theirs, theirs / ours)
+
+    def inference(self) -> None:
+        topics = self.options.topics[0]
+        lda, rival = LDA(topics, iterations=TIMED).fit(self.train), self.tomotopy(topics)
+        rival.train(TIMED, workers=WORKERS)
+        lists = list(self.dev)
+        jobs = (
+            lambda: lda.transform(lists),
+            lambda: rival.infer([rival.make_doc(words) for words in lists], 30, workers=WORKERS),
+        )
+        ours, theirs = medians(*(partial(seconds, job) for job in jobs))
+        header("seconds, 30 steps each", "newscnn", "tomotopy", "ratio")
+        row(f"{len(lists):,} documents", ours, theirs, theirs / ours)
+
+    def memory(self) -> None:
+        """Each tool in a process of its own, which also reads and tokenizes the text."""
+        if self.options.only == "newscnn":
+            LDA(self.options.topics[0], iterations=TIMED).fit(self.train)
+        elif self.options.only == "tomotopy":
+            self.tomotopy(self.options.topics[0]).train(TIMED, workers=WORKERS)
+        else:
+            header("peak MB", "newscnn", "tomotopy")
+            peaks = (
+                process([sys.executable, *sys.argv, "--only", t])[1]
+                for t in ("newscnn", "tomotopy")
+            )
+            row(f"K = {self.options.topics[0]}", *peaks)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("task", choices=["sweeps", "gensim", "inference", "memory"])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--topics", type=int, nargs="+", default=[80])
+    parser.add_argument("--only", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    print_machine("tomotopy", "gensim")
+    getattr(Bench(arguments), arguments.task)()
