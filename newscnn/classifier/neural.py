@@ -14,7 +14,7 @@ from newscnn.corpus.corpus import Corpus
 
 Labelled = tuple[Corpus, np.ndarray]
 
-EXAMPLES = 64_000  # what the network is shown when the recipe leaves the epochs open
+EXAMPLES = 96_000  # what the network is shown when the recipe leaves the epochs open
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ from newscnn.cnn.settings import NetworkSettings
 from newscnn.errors import UserError, check_choice, check_range
 
 NETWORKS = ("cnn", "cnn-and-bag", "cnn-gru", "birnn-cnn", "lstm", "gru", "stacked-cnn")
-TRAINING = ("epochs", "rate", "batch", "optimizer", "anneal", "patience", "cost")
+TRAINING = ("epochs", "rate", "batch", "optimizer", "anneal", "patience", "balance", "cost")
 CHOICES: dict[str, tuple[str, ...]] = {
     "tokens": ("all", "words", "no-stop-words", "content"),
     "vectors": ("cbow", "skipgram", "glove", "random"),
@@ -31,7 +31,7 @@ RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("dropout", "word_dropout", "noise"), (0.0, 0.99)),
     **dict.fromkeys(("gamma", "rate"), (1e-6, 1e3)),
     "alpha": (0.01, 1e4),
-    **dict.fromkeys(("mu", "power"), (0.0, 10.0)),
+    **dict.fromkeys(("mu", "power", "balance"), (0.0, 10.0)),
     "cost": (0.0, 1e3),
     "length": (1, 10_000),
     "layers": (1, 10),
@@ -125,8 +125,9 @@ DEFAULT = Recipe(
     embedding="static",
     length=96,
     heights=(1, 2, 3),
-    filters=64,
-    word_dropout=0.2,
+    filters=96,
+    word_dropout=0.25,
+    balance=0.5,
     batch=128,
     rate=6e-3,
     anneal=True,

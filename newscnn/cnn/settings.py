@@ -25,6 +25,7 @@ class NetworkSettings:
     rate: float = 1e-3
     anneal: bool = False  # let the rate fall to zero
     epochs: int = 10
+    balance: float = 0.0  # 1 gives each class the same total weight in the loss, 0 each document
     patience: int = 0  # stop after this many batches without gain; 0 never stops
 
     layers: int = 1  # of the autoencoder

@@ -37,6 +37,8 @@ def train(
     lengths = examples.lengths if fixed is None else np.full(len(examples), fixed)
     groups = length_groups(lengths, size, settings.epochs)
     steps = math.ceil(len(examples) / size)
+    weights = np.bincount(labels)[labels] ** -float(settings.balance)
+    weights = (weights / weights.mean()).astype("float32")
     model.compile(optimizer(settings, steps * settings.epochs), head_losses)
 
     history: list[dict[str, Any]] = []
@@ -47,7 +49,7 @@ def train(
             for documents, length in shuffled(groups, lengths, size, rng):
                 rows, counted = np.resize(documents, size), np.arange(size) < len(documents)
                 batch = examples.batch(rows, length)
-                loss += float(model.train_on_batch(batch, labels[rows], counted.astype("float32")))
+                loss += float(model.train_on_batch(batch, labels[rows], weights[rows] * counted))
                 bar.update()
             if not math.isfinite(loss):
                 raise UserError(f"the network diverged: rate={settings.rate} is too high")

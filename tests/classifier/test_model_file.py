@@ -60,7 +60,7 @@ def test_every_format_version_still_gives_its_predictions(version):
         ("topics/cells.npy", array(lambda a: a + 2**30), "damaged"),
         ("weighting/idf.npy", array(lambda a: a[:5]), "damaged"),
         ("network/model.keras", config(b'"Dropout"', b'"Lambda"'), "holds a Lambda"),
-        ("network/model.keras", config(b'"filters": 64', b'"filters": 64000000'), "more weights"),
+        ("network/model.keras", config(b'"filters": 96', b'"filters": 96000000'), "more weights"),
     ],
 )
 def test_a_file_that_disagrees_with_itself_is_refused(
