@@ -1,12 +1,12 @@
 """The `Classifier`: texts -> tokens -> a linear model's and a network's scores -> probabilities."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from newscnn.archive import Part, array_in, open_parts, save_parts, words_in
+from newscnn.archive import open_parts, save_parts
+from newscnn.classifier import model_file
 from newscnn.classifier.estimator import Estimator, checked_labels, checked_texts
 from newscnn.classifier.linear import Linear, LinearTrainer
 from newscnn.classifier.mixture import Mixture
@@ -45,8 +45,9 @@ class Classifier(Estimator):
     linear_: Linear | None
     neural_: "Neural | None"
     mixture_: Mixture
+    history_: list[dict[str, Any]]  # each epoch's scores
 
-    def new_tokenizer(self) -> Tokenizer:
+    def _new_tokenizer(self) -> Tokenizer:
         markup = recipe_named(self.recipe, **self.settings).strip_markup
         return Tokenizer(self.lang, self.tokenizer, tuple(self.user_words), markup)
 
@@ -65,13 +66,14 @@ class Classifier(Estimator):
 
         `callback` gets each epoch's scores. Fits that share a `cache` share vectors and topics.
         """
+        vars(self).pop("history_", None)  # if this fit fails, the last one is gone too
         check_range("seed", self.seed, 0, 2**32 - 1)
         recipe = self.recipe_ = recipe_named(self.recipe, **self.settings)
         if isinstance(texts, Corpus):
             corpus, sample = texts, texts.select(range(min(len(texts), 500))).head(200)
-            self.tokenizer_ = self.new_tokenizer().settled(map(" ".join, sample))
+            self.tokenizer_ = self._new_tokenizer().settled(map(" ".join, sample))
         else:
-            corpus, self.tokenizer_ = self.new_tokenizer().encode(
+            corpus, self.tokenizer_ = self._new_tokenizer().encode(
                 checked_texts(texts), self.workers
             )
         lang = str(self.tokenizer_.lang)
@@ -137,11 +139,11 @@ class Classifier(Estimator):
         else:
             kept, held = np.arange(len(corpus)), self._labelled(*dev)
 
-        self.history_ = []
+        history = []
         if recipe.network != "none":
             train = (corpus.select(kept), ids[kept]) if dev is None else data
             self.neural_ = network_for(train)
-            self.history_ = self.neural_.train(train, held, recipe, self.seed, callback)
+            history = self.neural_.train(train, held, recipe, self.seed, callback)
             del train
         if recipe.linear != "none":
             options = recipe, str(self.tokenizer_.lang), self.seed, count_workers(self.workers)
@@ -154,6 +156,7 @@ class Classifier(Estimator):
         self.network_share_ = float(self.mixture_.shares(scores)[bool(self.linear_) :].sum())
         if self.linear_ and len(kept) < len(corpus):  # it is cheap to give it the rest too
             self.linear_ = trainer.fit(np.arange(len(corpus)))
+        self.history_ = history
         return self
 
     def _check_fitted(self) -> None:
@@ -219,58 +222,18 @@ class Classifier(Estimator):
         corpus = self.filtered(texts)
         corpus = corpus.keep(corpus.classes > 0)
         if self.neural_:
-            known = self.neural_.features.vocabulary.ids(corpus.vocabulary.words)[corpus.ids] >= 0
+            known = corpus.ids_in(self.neural_.features.vocabulary) >= 0
         elif self.linear_:
             known = self.linear_.ngrams.knows(corpus)
         return float(known.mean()) if len(known) else 1.0
 
     def save(self, path: StrPath) -> None:
         self._check_fitted()
-        parts: dict[str, Part] = {
-            "recipe": {"name": self.recipe, "settings": asdict(self.recipe_), "seed": self.seed},
-            "tokenizer": {"settings": asdict(self.tokenizer_), "stop_words": self.stop_words_},
-            "labels": {"classes": self.classes_.tolist()},
-            "calibration": {
-                "coefficients": self.mixture_.coefficients,
-                "share": self.network_share_,
-            },
-            "history": {"epochs": self.history_},
-        }
-        if self.linear_:
-            parts["linear"] = self.linear_.to_part()
-        save_parts(path, parts | (self.neural_.to_parts() if self.neural_ else {}))
+        save_parts(path, model_file.to_parts(self))
 
     @classmethod
     def load(cls, path: StrPath, workers: int | None = None) -> Self:
+        model = cls(workers=workers)
         with open_parts(path) as parts:
-            if "labels" not in parts:
-                raise UserError("this is a topic model; expected a file from `newscnn train`")
-            name, recipe = parts["recipe"]["name"], Recipe(**parts["recipe"]["settings"])
-            tokenizer = Tokenizer(**parts["tokenizer"]["settings"]).settled([])
-            stops = words_in(parts["tokenizer"], "stop_words")
-            model = cls(
-                name,
-                lang=tokenizer.lang,
-                tokenizer=tokenizer.name,
-                stop_words=stops,
-                user_words=tokenizer.user_words,
-                seed=parts["recipe"]["seed"],
-                workers=workers,
-                **recipe.changes_from(recipe_named(name)),
-            )
-            model.recipe_, model.tokenizer_, model.stop_words_ = recipe, tokenizer, stops
-            model.classes_ = checked_labels(classes := parts["labels"]["classes"], len(classes))
-            model.linear_ = model.neural_ = None
-            if recipe.linear != "none":
-                model.linear_ = Linear.from_part(parts["linear"], len(classes))
-            if recipe.network != "none":
-                from newscnn.classifier.neural import Neural
-
-                model.neural_ = Neural.from_parts(parts, recipe, len(classes))
-            count = len(Mixture.typical(recipe).coefficients)
-            model.mixture_ = Mixture(
-                array_in(parts["calibration"], "coefficients", np.float64, count)
-            )
-            model.network_share_ = float(parts["calibration"]["share"])
-            model.history_ = list(parts["history"]["epochs"])
+            model_file.restore(model, parts)
         return model

@@ -1,22 +1,19 @@
 """From tokens to a network's inputs: word vectors, topics and token weights."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from newscnn.archive import Part, array_in, words_in
 from newscnn.classifier.ngrams import is_short
 from newscnn.classifier.recipes import Recipe
+from newscnn.classifier.unsupervised import aligned, learn_topics, learn_vectors
 from newscnn.cnn.batches import Batch, Examples
-from newscnn.corpus.cleaning import normalise
 from newscnn.corpus.corpus import Corpus, Vocabulary
-from newscnn.errors import UserError, check_range
-from newscnn.progress import log
+from newscnn.errors import check_range
 from newscnn.topics import LDA, weighting
 from newscnn.wordvec.vectors import WordVectors
-
-VECTOR_TOKENS = 30_000_000  # what word2vec reads when the recipe leaves the epochs open
 
 
 @dataclass(eq=False)
@@ -28,8 +25,8 @@ class Features:
     vocabulary: Vocabulary
     known: int
     idf: np.ndarray  # for each word; under class-variance weighting, times tau
-    lda: LDA | None
-    vectors: WordVectors | None  # of the known words, before the network tunes them
+    lda: LDA | None = None
+    vectors: WordVectors | None = None  # of the known words, before the network tunes them
     bag: int = 0  # how many distinct words of a document the bag holds
     moments: np.ndarray | None = None  # the mean and spread of the documents' mean vectors
 
@@ -43,7 +40,7 @@ class Features:
         lang: str,
         seed: int,
         workers: int,
-        given: WordVectors | None = None,
+        vectors: WordVectors | None = None,
         cache: dict | None = None,
     ) -> Self:
         characters = recipe.characters and lang != "en" and is_short(corpus)
@@ -51,42 +48,26 @@ class Features:
         if characters:
             corpus, text = (c.followed_by(c.spelled()) for c in (corpus, text))
         # The papers fit vectors and topics on every word, and we on those that the network reads.
-        text = text.trimmed(
-            recipe.min_count, recipe.vocabulary if recipe.network == "cnn-and-bag" else None
-        )
-        vocabulary, known = text.vocabulary, min(len(text.vocabulary), recipe.vocabulary)
+        limit = recipe.vocabulary if recipe.network == "cnn-and-bag" else None
+        text = text.trimmed(recipe.min_count, limit)
+        words = text.vocabulary.words[: recipe.vocabulary]
 
         if recipe.weighting == "class-variance":
-            corpus = corpus.within(vocabulary)
-            idf = weighting.inverse_frequencies(corpus, 1) * weighting.class_variances(
-                corpus, labels
-            )
+            corpus = corpus.within(text.vocabulary)
+            idf = weighting.inverse_frequencies(corpus, smoothing=1)
+            idf *= weighting.class_variances(corpus, labels)
         else:
             idf = weighting.inverse_frequencies(text)
-        lda = None
-        if recipe.uses_topics:
-            lda = LDA(
-                recipe.topics,
-                recipe.alpha / recipe.topics,
-                iterations=recipe.sweeps,
-                seed=seed,
-                workers=workers,
-            )
-            # Words in over a tenth of the documents would crowd into every topic.
-            common = np.flatnonzero(weighting.document_frequencies(text) > max(len(text) / 10, 10))
-            telling = text.without(text.vocabulary_of(common).words)
-            filtered = recipe.tokens in ("no-stop-words", "content") or not len(telling.ids)
-            lda = _fit_once(lda, text if filtered else telling, cache)
-        vectors = given or _learn_vectors(text, recipe, seed, workers, cache)
-        if vectors:
-            vectors = _aligned(vectors, vocabulary.words[:known], seed)
-
-        features = cls(recipe, characters, vocabulary, known, idf.astype(np.float32), lda, vectors)
+        features = cls(recipe, characters, text.vocabulary, len(words), idf.astype(np.float32))
         features.bag = min(recipe.bag, max(int(text.lengths.max()), 32))
+
+        if recipe.uses_topics:
+            features.lda = learn_topics(text, recipe, cache, seed=seed, workers=workers)
+        if not vectors and recipe.vectors != "random":
+            vectors = learn_vectors(text, recipe, cache, seed=seed, workers=workers)
+        features.vectors = aligned(vectors, words, seed) if vectors else None
         if recipe.network == "autoencoder":
-            features.vectors = vectors or WordVectors(
-                vocabulary.words[:known], features.table(seed)[1:]
-            )
+            features.vectors = WordVectors(words, features.table(seed)[1:])
             means = features._mean_vectors(text)
             features.moments = np.stack([means.mean(axis=0), means.std(axis=0) + 1e-6])
         return features
@@ -110,8 +91,7 @@ class Features:
         return Examples.join([self._examples(batch) for batch in corpus.batches()])
 
     def prepared(self, corpus: Corpus) -> Corpus:
-        if len(corpus.ids) < len(corpus.vocabulary):
-            corpus = corpus.compact()
+        """The tokens that the vectors, topics and weights know."""
         corpus = corpus.followed_by(corpus.spelled()) if self.characters else corpus
         return corpus.within(self.vocabulary)
 
@@ -198,47 +178,3 @@ class Features:
                 part, "moments", np.float32, 2, parts["vectors"]["vectors"].shape[1]
             )
         return features
-
-
-def _learn_vectors(
-    text: Corpus, recipe: Recipe, seed: int, workers: int, cache: dict | None
-) -> WordVectors | None:
-    from newscnn.wordvec import GloVe, Word2Vec
-
-    if recipe.vectors == "random":
-        return None
-    # A small text needs many passes, and a large one few.
-    epochs = recipe.vector_epochs or int(np.clip(VECTOR_TOKENS // len(text.ids), 1, 40))
-    shared = {"vector_size": recipe.dim, "window": recipe.window, "min_count": 1}
-    shared |= {"epochs": epochs, "seed": seed, "workers": workers}
-    if recipe.vectors == "glove":
-        return _fit_once(GloVe(**shared), text, cache).wv
-    hs, sg = int(recipe.loss == "hs"), int(recipe.vectors == "skipgram")
-    return _fit_once(Word2Vec(sg=sg, hs=hs, negative=0 if hs else 5, **shared), text, cache).wv
-
-
-def _fit_once(model: Any, text: Corpus, cache: dict | None) -> Any:
-    """Runs that share a cache fit the same settings on the same text only once."""
-    if cache is None:
-        return model.fit(text)
-    key = repr(model), text.digest()
-    if key not in cache:
-        cache[key] = model.fit(text)
-    return cache[key]
-
-
-def _aligned(vectors: WordVectors, words: list[str], seed: int) -> WordVectors:
-    """A vector for each word. One that is missing gets that of another case, or a random one."""
-    rows = vectors.vocabulary.ids(words)
-    if (rows < 0).any():
-        folded = {normalise(w): row for row, w in reversed(list(enumerate(vectors.index_to_key)))}
-        rows = np.where(rows < 0, [folded.get(word, -1) for word in words], rows)
-        if (rows < 0).all():
-            raise UserError("the word vectors hold none of the training text's words")
-        log.info(
-            f"the word vectors hold {np.sum(rows >= 0):,} of the network's {len(words):,} words"
-        )
-    table = vectors.vectors[rows]
-    noise = np.random.default_rng(seed).normal(size=table[rows < 0].shape)
-    table[rows < 0] = noise * table[rows >= 0].std() / 4
-    return WordVectors(words, table)

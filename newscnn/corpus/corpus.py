@@ -202,11 +202,16 @@ class Corpus:
         runs = np.stack([places, self.lengths - places], axis=1).ravel()
         return np.repeat(np.tile([True, False], len(self)), runs)
 
+    def ids_in(self, vocabulary: Vocabulary) -> np.ndarray:
+        """Each token's id in another vocabulary, or -1."""
+        own = self.compact() if len(self.ids) < 8 * len(self.vocabulary) else self  # fewer look-ups
+        return vocabulary.ids(own.vocabulary.words)[own.ids]
+
     def within(self, vocabulary: Vocabulary) -> "Corpus":
         """The same text under another vocabulary, less the words that it lacks."""
         if vocabulary is self.vocabulary:
             return self
-        ids = vocabulary.ids(self.vocabulary.words)[self.ids]
+        ids = self.ids_in(vocabulary)
         return replace(self, ids=ids, vocabulary=vocabulary).keep(ids >= 0)
 
     def commonest(self, min_count: int = 1, limit: int | None = None) -> np.ndarray:

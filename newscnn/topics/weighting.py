@@ -52,7 +52,7 @@ def tfidf(corpus: Corpus, idf: np.ndarray) -> np.ndarray:
 
 def topic_tfidf(corpus: Corpus, idf: np.ndarray, lda: LDA, theta: np.ndarray) -> np.ndarray:
     """Eq. 9 for each token. The topics give no probability to a word they have not seen."""
-    known = lda.vocabulary.ids(corpus.vocabulary.words)[corpus.ids] >= 0
+    known = corpus.ids_in(lda.vocabulary) >= 0
     probabilities = np.zeros(len(known))
     probabilities[known] = word_probabilities(corpus.within(lda.vocabulary), theta, lda.phi)
     return tfidf(corpus, idf) * probabilities

@@ -1,0 +1,67 @@
+"""What a recipe learns from text alone, before any label: topics and word vectors."""
+
+from typing import Any
+
+import numpy as np
+
+from newscnn.classifier.recipes import Recipe
+from newscnn.corpus.cleaning import normalise
+from newscnn.corpus.corpus import Corpus
+from newscnn.errors import UserError
+from newscnn.progress import log
+from newscnn.topics import LDA
+from newscnn.topics.weighting import document_frequencies
+from newscnn.wordvec.vectors import WordVectors
+
+VECTOR_TOKENS = 30_000_000  # what word2vec reads when the recipe leaves the epochs open
+
+
+def learn_topics(text: Corpus, recipe: Recipe, cache: dict | None, **running: Any) -> LDA:
+    """`running` is the seed and the number of workers."""
+    if recipe.tokens in ("all", "words"):
+        # With no stop list, words in over a tenth of the documents would crowd into every topic.
+        telling = document_frequencies(text) <= max(len(text) / 10, 10)
+        text = text.keep(telling[text.ids]) if telling.any() else text
+    lda = LDA(recipe.topics, recipe.alpha / recipe.topics, iterations=recipe.sweeps, **running)
+    return _fit_once(lda, text, cache)
+
+
+def learn_vectors(text: Corpus, recipe: Recipe, cache: dict | None, **running: Any) -> WordVectors:
+    from newscnn.wordvec import GloVe, Word2Vec  # prediction never needs these
+
+    # A small text needs many passes, and a large one few.
+    epochs = recipe.vector_epochs or int(np.clip(VECTOR_TOKENS // len(text.ids), 1, 40))
+    shared = dict(
+        vector_size=recipe.dim, window=recipe.window, min_count=1, epochs=epochs, **running
+    )
+    if recipe.vectors == "glove":
+        return _fit_once(GloVe(**shared), text, cache).wv
+    hs, sg = int(recipe.loss == "hs"), int(recipe.vectors == "skipgram")
+    return _fit_once(Word2Vec(sg=sg, hs=hs, negative=0 if hs else 5, **shared), text, cache).wv
+
+
+def _fit_once(model: Any, text: Corpus, cache: dict | None) -> Any:
+    """Runs that share a cache fit the same settings on the same text only once."""
+    if cache is None:
+        return model.fit(text)
+    key = repr(model), text.digest()
+    if key not in cache:
+        cache[key] = model.fit(text)
+    return cache[key]
+
+
+def aligned(vectors: WordVectors, words: list[str], seed: int) -> WordVectors:
+    """A vector for each word. One that is missing gets that of another case, or a random one."""
+    rows = vectors.vocabulary.ids(words)
+    if (rows < 0).any():
+        folded = {normalise(w): row for row, w in reversed(list(enumerate(vectors.index_to_key)))}
+        rows = np.where(rows < 0, [folded.get(word, -1) for word in words], rows)
+        if (rows < 0).all():
+            raise UserError("the word vectors hold none of the training text's words")
+        log.info(
+            f"the word vectors hold {np.sum(rows >= 0):,} of the network's {len(words):,} words"
+        )
+    table = vectors.vectors[rows]
+    noise = np.random.default_rng(seed).normal(size=table[rows < 0].shape)
+    table[rows < 0] = noise * table[rows >= 0].std() / 4
+    return WordVectors(words, table)
