@@ -3,12 +3,13 @@
     python benchmarks/classifiers.py CORPUS_FOLDER... --results FILE [--split dev|test]
 
 Each folder holds train.tsv, dev.tsv and test.tsv. Every system learns from the training split
-alone. The rivals are tuned on dev; ours never sees it. Predictions are appended to the results
+alone. The rivals are tuned on dev; `newscnn train` never sees it. Predictions are appended to the results
 file, and a rerun skips the systems that are already there.
 """
 
 import argparse
 import json
+import tempfile
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from typing import Any
 
 import numpy as np
 import rivals
-from common import header, print_machine, read_split, row
+from common import NEWSCNN, header, print_machine, process, read_split, row, split_path
 from sklearn.metrics import f1_score
 
 from newscnn.classifier.mixture import Mixture
@@ -53,15 +54,19 @@ def run_rivals(folder: Path, names: list[str]) -> Iterator[dict[str, Any]]:
 def run_ours(folder: Path) -> Iterator[dict[str, Any]]:
     from newscnn import Classifier
 
-    model = Classifier().fit(*read_split(folder, "train"))
-    # The network alone is what linear=none would give: the same network, with its own mixture.
-    labels, held = model.held_out_
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "model")
+        cost = process([*NEWSCNN, "train", split_path(folder, "train"), "--out", path])
+        model = Classifier.load(path)
+    all_scores = {split: model.scores(read_split(folder, split)[0]) for split in SCORED}
+    # To stand alone, the network's two heads need coefficients of their own.
     alone = Mixture.typical(recipe_named("default", linear="none"))
-    alone = alone.fitted(held[:, 1:], np.searchsorted(model.classes_, labels))
+    alone = alone.fitted(
+        all_scores["dev"][:, 1:], model.classes_.searchsorted(labels_of(folder, "dev"))
+    )
     predicted: dict[str, dict] = {name: {} for name in OURS}
     confidence = {}
-    for split in SCORED:
-        scores = model.scores(model.encode(read_split(folder, split)[0]))
+    for split, scores in all_scores.items():
         probabilities = model.mixture_.probabilities(scores)
         confidence[split] = probabilities.max(axis=1).tolist()
         network = alone.probabilities(scores[:, 1:])
@@ -69,7 +74,7 @@ def run_ours(folder: Path) -> Iterator[dict[str, Any]]:
             predicted[name][split] = model.classes_[values.argmax(axis=1)].tolist()
     for name in OURS[:-1]:
         yield {"system": name, "predicted": predicted[name]}
-    extras = {"confidence": confidence, "share": model.network_share_}
+    extras = {"confidence": confidence, "share": model.network_share_, "cost": cost}
     yield {"system": "default", "predicted": predicted["default"]} | extras
 
 
@@ -77,7 +82,9 @@ def report(folders: list[Path], results: dict[tuple[str, str], dict], split: str
     systems = [s for s in (*RIVALS, *OURS) if all((f.name, s) in results for f in folders)]
     errors: dict[str, list[float]] = {system: [] for system in systems}
     calibration = []
-    extras = ["network's share", "macro F1", "calibration error"] * ("default" in systems)
+    extras = ["network's share", "macro F1", "calibration error", "s", "MB"] * (
+        "default" in systems
+    )
     header(f"{split} accuracy, %", *systems, *extras)
     for folder in folders:
         truth, cells = labels_of(folder, split), []
@@ -92,6 +99,7 @@ def report(folders: list[Path], results: dict[tuple[str, str], dict], split: str
             calibration.append(calibration_error(confidence, truth == predicted))
             f1 = f1_score(truth, predicted, average="macro")
             cells += [f"{ours['share']:.2f}", f"{f1:.3f}", f"{calibration[-1]:.3f}"]
+            cells += map(round, ours["cost"])
         row(folder.name, *cells)
     if extras:
         against = [rival for rival in RIVALS if rival in systems]

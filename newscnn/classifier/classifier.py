@@ -101,7 +101,7 @@ class Classifier(Estimator):
             return Neural.untrained(features, [train[0], extra], len(self.classes_), self.seed)
 
         self.linear_, self.neural_, self.mixture_ = None, None, Mixture.typical(recipe)
-        return self._learn((corpus, ids), dev, new_network, callback)
+        return self._learn(recipe, (corpus, ids), dev, new_network, callback)
 
     def partial_fit(
         self,
@@ -110,26 +110,29 @@ class Classifier(Estimator):
         *,
         dev: tuple[Texts, Iterable[Any]] | None = None,
         callback: Callable[[dict[str, Any]], Any] | None = None,
+        **settings: Any,
     ) -> Self:
         """Go on training a fitted network on new documents. Its words and classes stay fixed."""
         self._check_fitted()
         if (neural := self.neural_) is None:
             raise UserError(f"{self.recipe} has no network to go on training; train it anew")
-        self.recipe_ = self.recipe_.continued(self.settings)
-        corpus = self.encode(texts)
+        recipe, corpus = self.recipe_.continued(settings), self.encode(texts)
         labels = checked_labels(labels, len(corpus))
         if new := sorted({*labels.tolist()} - {*self.classes_.tolist()}):
             raise UserError(f"the model has no class {new[0]!r}; new classes need a new model")
-        return self._learn(self._labelled(corpus, labels), dev, lambda train: neural, callback)
+        return self._learn(
+            recipe, self._labelled(corpus, labels), dev, lambda train: neural, callback
+        )
 
     def _learn(
         self,
+        recipe: Recipe,
         data: Labelled,
         dev: tuple[Texts, Iterable[Any]] | None,
         network_for: Callable[[Labelled], "Neural"],
         callback: Callable | None,
     ) -> Self:
-        recipe, (corpus, ids) = self.recipe_, data
+        corpus, ids = data
         if not len(corpus.ids):
             raise UserError("every text is empty, or holds only words that the recipe drops")
         if dev is None:
@@ -152,7 +155,7 @@ class Classifier(Estimator):
 
         scores = self._scores(held[0])
         self.mixture_ = self.mixture_.fitted(scores, held[1])
-        self.held_out_ = self.classes_[held[1]], scores
+        self.held_out_ = self.classes_[held[1]], self.mixture_.probabilities(scores)
         self.network_share_ = float(self.mixture_.shares(scores)[bool(self.linear_) :].sum())
         if self.linear_ and len(kept) < len(corpus):  # it is cheap to give it the rest too
             self.linear_ = trainer.fit(np.arange(len(corpus)))

@@ -92,11 +92,10 @@ class Recipe(NetworkSettings):
         return {key: value for key, value in vars(self).items() if value != getattr(other, key)}
 
     def continued(self, settings: dict[str, Any]) -> "Recipe":
-        """For training a model further, when only the way of training may change."""
-        changed = replace(self, **settings)
-        for key in changed.changes_from(self):
+        """For training a model further: briefly and gently, or it would forget what it knew."""
+        for key in settings:
             check_choice("a setting of a trained model", key, TRAINING)
-        return changed
+        return replace(replace(self, epochs=3, rate=max(self.rate / 3, 1e-6)), **settings)
 
 
 WTL = Recipe()

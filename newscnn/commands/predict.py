@@ -23,7 +23,7 @@ def predict(
     shared: Shared,
     texts: Annotated[
         list[str] | None,
-        Argument(metavar="[TEXT]...", help="Files, folders, pages; default stdin."),
+        Argument(metavar="TEXT", help="Files, folders, pages; default stdin."),
     ] = None,
     top: Annotated[int, option("K", "The K likeliest labels, on one line.")] = 1,
     threshold: Annotated[float, option("P", "Below this probability the label is empty.")] = 0.0,

@@ -10,7 +10,7 @@ from newscnn.commands.options import Data, Out, Shared, StopWords, UserDict, opt
 
 def tokenize(
     shared: Shared,
-    text: Annotated[str, Argument(metavar="[TEXT]", help="A file, folder or page.")] = "-",
+    text: Annotated[str, Argument(metavar="TEXT", help="A file, folder or page.")] = "-",
     keep: Annotated[str, option("WHICH", "all, words, no-stop-words or content.")] = "all",
     stop_words: StopWords = None,
     user_dict: UserDict = None,

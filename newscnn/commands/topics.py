@@ -82,7 +82,7 @@ def print_topics(lda: "LDA", top: int) -> None:
 def infer(
     model: Model,
     shared: Shared,
-    text: Annotated[str, Argument(metavar="[TEXT]", help="A file, folder or page.")] = "-",
+    text: Annotated[str, Argument(metavar="TEXT", help="A file, folder or page.")] = "-",
     top: Annotated[int | None, option("N", "Only the N largest, as topic:share.")] = None,
 ) -> None:
     """Print each document's share of every topic, on one line."""

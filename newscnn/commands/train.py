@@ -94,26 +94,26 @@ def train(
             raise UserError(
                 "--from keeps the model's recipe, vectors and word lists; drop those options"
             )
-        model = shared.classifier(start).set_params(seed=shared.seed, **settings)
+        model = shared.classifier(start).set_params(seed=shared.seed)
         model.recipe_.continued(settings)
         dataset = training.read(data, model.tokenizer_, shared, continued=True)
-        model.partial_fit(*dataset.train, dev=dataset.dev)
+        corpus, labels = dataset.train
+        model.partial_fit(corpus, labels, dev=dataset.dev, **settings)
     model.save(out)
     log.info(f"saved {out}")
 
     results: dict[str, Any] = {"dev" if dataset.dev else "held-out": model.held_out_}
     if dataset.test:
-        results["test"] = dataset.test[1], model.scores(dataset.test[0])
-    for name, (truth, scores) in results.items():
+        results["test"] = dataset.test[1], model.predict_proba(dataset.test[0])
+    for name, (truth, probabilities) in results.items():
         if len(truth):
-            probabilities = model.mixture_.probabilities(scores)
             print(f"{name} {describe(score(truth, probabilities, model.classes_))}\n")
         else:
             log.warning("too few documents to hold any out, so there are no scores")
 
 
 def recipes(
-    name: Annotated[str | None, Argument(metavar="[NAME]", help="A recipe.")] = None,
+    name: Annotated[str | None, Argument(metavar="NAME", help="A recipe.")] = None,
 ) -> None:
     """List the recipes, or one recipe's settings."""
     if name is None:

@@ -72,7 +72,7 @@ def train(
 
 def similar(
     file: File,
-    words: Annotated[list[str], Argument(metavar="WORD...", help="Several are added up.")],
+    words: Annotated[list[str], Argument(metavar="WORD", help="Several are added up.")],
     minus: Annotated[list[str] | None, option("WORD", "A word to subtract; repeatable.")] = None,
     top: Top = 10,
 ) -> None:
@@ -92,7 +92,7 @@ def analogy(file: File, a: str, b: str, c: str, top: Top = 10) -> None:
 
 def eval_(
     file: File,
-    tests: Annotated[list[str], Argument(metavar="TEST...", help="Analogies, or scored pairs.")],
+    tests: Annotated[list[str], Argument(metavar="TEST", help="Analogies, or scored pairs.")],
 ) -> None:
     """Score vectors on analogies (four words a line) or on pairs (two words and a score)."""
     from newscnn.wordvec.evaluation import holds_analogies

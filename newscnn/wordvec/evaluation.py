@@ -4,6 +4,7 @@ As in gensim, case is ignored, and questions with an unknown word are left out o
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -26,7 +27,7 @@ def analogies(words: list[str], rows: np.ndarray, path: StrPath) -> tuple[float,
     sections: list[dict] = []
     asked = []
     for where, line in _lines(path):
-        question = tuple(line.upper().split())
+        question = tuple(_folded(line).split())
         if line.startswith(":") or not sections:
             name = line[1:].strip() if line.startswith(":") else "questions"
             sections.append({"section": name, "correct": [], "incorrect": []})
@@ -39,7 +40,7 @@ def analogies(words: list[str], rows: np.ndarray, path: StrPath) -> tuple[float,
     if not asked:
         raise UserError(f"{path}: no question has all four of its words in the vocabulary")
 
-    same_word = np.array([index[word.upper()] for word in words])
+    same_word = np.array([index[_folded(word)] for word in words])
     questions = np.array([[index[word] for word in question] for _, question in asked])
     right: list[bool] = []
     for block in np.array_split(questions, len(questions) * len(rows) // 2**24 + 1):
@@ -65,13 +66,11 @@ def word_pairs(words: list[str], rows: np.ndarray, path: StrPath) -> tuple[Any, 
     index = _ignoring_case(words)
     pairs, listed = [], 0
     for where, line in _lines(path):
-        try:
-            first, second, score = re.split(r"\s*[\t,;]\s*| +", line.upper(), maxsplit=2)
-            pair = index.get(first), index.get(second), float(score.replace(",", "."))
-        except ValueError:
+        if not (scored := _scored_pair(line)):
             if not listed:
                 continue
-            raise UserError(f"{where}: expected two words and a score") from None
+            raise UserError(f"{where}: expected two words and a score")
+        pair = index.get(_folded(scored[0])), index.get(_folded(scored[1])), scored[2]
         listed += 1
         if None not in pair:
             pairs.append(pair)
@@ -85,14 +84,26 @@ def word_pairs(words: list[str], rows: np.ndarray, path: StrPath) -> tuple[Any, 
     return stats.pearsonr(scores, cosines), stats.spearmanr(scores, cosines), unknown
 
 
+def _scored_pair(line: str) -> tuple[str, str, float] | None:
+    """Two words and the first number after them, as in SimLex-999's own file."""
+    separator = next((mark for mark in "\t;," if mark in line), None)
+    fields = [field.strip(' "') for field in line.split(separator)]
+    scores = [f for f in fields[2:] if re.fullmatch(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?", f)]
+    return (fields[0], fields[1], float(scores[0].replace(",", "."))) if scores else None
+
+
 def holds_analogies(path: StrPath) -> bool:
-    """Pairs end in a score, and analogies in a word."""
-    return not any(re.search(r"[\s,;]-?[\d.,]+$", line) for _, line in islice(_lines(path), 10))
+    head = [line for _, line in islice(_lines(path), 10)]
+    return any(line.startswith(":") for line in head) or not any(map(_scored_pair, head))
+
+
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).upper()
 
 
 def _ignoring_case(words: list[str]) -> dict[str, int]:
     """Of the words that differ only in case, the first (the commonest) stands for all."""
-    return {word.upper(): row for row, word in reversed(list(enumerate(words)))}
+    return {_folded(word): row for row, word in reversed(list(enumerate(words)))}
 
 
 def _lines(path: StrPath) -> Iterator[tuple[str, str]]:

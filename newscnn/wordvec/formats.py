@@ -61,6 +61,8 @@ def read(
             first = file.readline(MAX_LINE).removeprefix(codecs.BOM_UTF8)
             header = HEADER.fullmatch(first)
             rows, size = map(int, header.groups()) if header else (None, _count_numbers(first))
+            if b"\r" in first.strip():
+                raise ValueError("its lines end in CR alone; save it with LF or CRLF")
             if not 0 < size <= MAX_SIZE or (binary and not header):
                 raise ValueError(f"line 1 is not a header or a row of 1 to {MAX_SIZE:,} numbers")
             lines = chain([b"" if header else first], iter(lambda: file.readline(MAX_LINE), b""))

@@ -100,9 +100,16 @@ def test_training_goes_on_with_fixed_words_and_classes(model_file, news):
     with pytest.raises(UserError, match="no class 'arts'"):
         model.partial_fit(texts[:1], ["arts"])
     before = model.scores(texts)
-    model.partial_fit(texts, ["health"] * len(texts))
+    model.partial_fit(texts, ["health"] * len(texts), epochs=30)
     health = model.classes_.tolist().index("health")
-    assert (model.scores(texts) - before)[:, :, health].mean(axis=0).min() > 0.5
+    assert (model.scores(texts) - before)[:, :, health].mean(axis=0).min() > 0.3
+
+
+def test_going_on_with_one_class_does_not_forget_the_others(model, model_file, news):
+    texts = [text for text, label in zip(news.texts, news.labels, strict=True) if label == "sport"]
+    further = Classifier.load(model_file).partial_fit(texts, ["sport"] * len(texts))
+    before, after = (m.scores(news.test_texts).argmax(axis=2) for m in (model, further))
+    assert (before == after).mean(axis=0).min() > 0.85
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,7 @@ def test_a_word_with_a_space_is_read_but_not_written(tmp_path):
         ("v.bin", b"2 2\na " + ROW + b"b " + ROW[:5]),
         ("v.txt", b"a 1 2\nb 1"),
         ("v.txt", b"a 1 2\nb 1 nan"),
+        ("v.txt", b"a 1 2\rb 1 2\r"),
         ("v.txt", b""),
     ],
 )

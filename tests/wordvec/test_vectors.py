@@ -53,3 +53,12 @@ def test_a_broken_question_is_named(both, tmp_path):
     (tmp_path / "questions").write_text("w1 w2 w3 w4\nw1 w2 w3\n")
     with pytest.raises(UserError, match="questions:2"):
         both[0].evaluate_word_analogies(tmp_path / "questions")
+
+
+@pytest.mark.parametrize("row", ['"{}","{}","{}"', "{};{};{},0", "{}\t{}\tN\t{}e0\t7", "{} {} {}"])
+def test_word_pairs_in_other_layouts(tmp_path, row):
+    wv = WordVectors(["a", "b", "c"], [[1, 0], [1, 1], [0, 1]])
+    rows = [row.format(*fields) for fields in (("Ａ", "b", 9), ("a", "c", 1))]
+    (tmp_path / "pairs").write_text("\n".join(["A title", "", *rows]), "utf-8")
+    _, spearman, unknown = wv.evaluate_word_pairs(tmp_path / "pairs")
+    assert (spearman[0], unknown) == pytest.approx((1, 0))

@@ -27,7 +27,7 @@ def test_the_update_follows_finite_differences_of_the_loss(mode):
     model, rng, rate = Word2Vec(vector_size=4, window=1, **mode), np.random.default_rng(0), 1e-3
     counts = np.array([5, 4, 3, 2])
     tables = model._tables(counts, rng)
-    tables.noise[:] = 3
+    tables.noise[:] = 3 if mode["negative"] else 0
     (worker,) = model._team(counts, tables, 1, rng)
     inputs, outputs = (copy.rows.array[:, :4] for copy in worker[:2])
     inputs[:], outputs[:] = rng.normal(size=inputs.shape) / 2, rng.normal(size=outputs.shape) / 2
