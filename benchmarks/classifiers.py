@@ -3,8 +3,8 @@
     python benchmarks/classifiers.py CORPUS_FOLDER... --results FILE [--split dev|test]
 
 Each folder holds train.tsv, dev.tsv and test.tsv. Every system learns from the training split
-alone. The rivals are tuned on dev; `newscnn train` never sees it. Predictions are appended to the results
-file, and a rerun skips the systems that are already there.
+alone. The rivals are tuned on dev; `newscnn train` never sees it. Predictions are appended to the
+results file, and a rerun skips the systems that are already there.
 """
 
 import argparse
