@@ -85,7 +85,7 @@ class Bench:
     def quality(self) -> None:
         header("5 epochs", "tool", "seconds", "analogies", "WordSim-353", "SimLex-999")
         for name, mode in MODES.items():
-            for tool in self.options.tools:
+            for tool in ("ours", "gensim") if name.startswith(self.options.mode) else ():
                 self.score(name, tool, *getattr(self, tool)(**mode))
 
     def glove(self) -> None:
@@ -149,7 +149,7 @@ if __name__ == "__main__":
     parser.add_argument("--tokens", type=int, help="use only the start of the text")
     parser.add_argument("--unchanged", action="store_true", help="changes: the usual settings")
     parser.add_argument("--tests", type=Path, help="holds questions-words.txt and the word pairs")
-    parser.add_argument("--tools", nargs="+", default=["ours", "gensim"], help="quality: which")
+    parser.add_argument("--mode", default="", help="quality: only modes whose names start so")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     print_machine("gensim")
