@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that none waits for another's libraries.
 """
 
+import gc
 import io
 import logging
 import os
@@ -82,7 +83,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     use_one_heap()
+    gc.set_threshold(200_000)  # importing Keras makes many objects and little garbage
     status = run(sys.argv[1:])
+    gc.freeze()  # or Python would search them all once more as it exits
     try:
         sys.stdout.flush()
     except OSError:  # the pipe has closed, or the disk is full
