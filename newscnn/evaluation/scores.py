@@ -20,7 +20,7 @@ def score(
     predicted = np.array(known)[probabilities.argmax(axis=1)]
     labels = sorted({*actual.tolist(), *predicted.tolist()})
     *columns, support = precision_recall_fscore_support(
-        actual, predicted, labels=labels, zero_division=0
+        actual, predicted, labels=labels, average=None, zero_division=0
     )
     measures = dict(zip(("precision", "recall", "f1"), columns, strict=True))
     # One more label than is used, or scikit-learn warns of a test set with a single class.

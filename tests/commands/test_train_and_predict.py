@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -128,7 +129,8 @@ def test_a_typed_line_is_answered_and_a_closed_pipe_is_quiet(svm_file):
 def test_ctrl_c_is_quiet_and_keeps_the_earlier_model(sample, tmp_path):
     (out := tmp_path / "m").write_text("earlier")
     command = ["train", sample / "en-train.tsv", "--out", out, "--set", "sweeps=1000000"]
-    with subprocess.Popen([*NEWSCNN, *command], **PIPES) as child:
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore it
+    with subprocess.Popen([*NEWSCNN, *command], preexec_fn=hear_ctrl_c, **PIPES) as child:
         seen = ""
         while "LDA" not in seen and child.poll() is None:
             seen += child.stderr.read(1)
