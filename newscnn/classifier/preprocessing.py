@@ -25,6 +25,11 @@ def filtered(corpus: Corpus, recipe: Recipe, lang: str, stops: Sequence[str]) ->
     return lemmatised(corpus) if recipe.lemmas and lang == "en" else corpus
 
 
+def kept_tokens(corpus: Corpus, recipe: Recipe, lang: str, own: Sequence[str] | None) -> Corpus:
+    """Both steps, for a command that has no model to store the stop words in."""
+    return filtered(corpus, recipe, lang, choose_stop_words(recipe, lang, own))
+
+
 def split(
     corpus: Corpus, labels: np.ndarray, share: float, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:

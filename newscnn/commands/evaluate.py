@@ -45,7 +45,8 @@ def eval_(
             label, probability = str(classifier.classes_[row.argmax()]), round(row.max(), 4)
             if label != document.label:
                 mistake = probability, label, document.label, document.text, document.source
-                surest = heapq.nlargest(SHOWN, [*surest, mistake])
+                if report:
+                    surest = heapq.nlargest(SHOWN, [*surest, mistake])
                 if write:
                     names = "probability", "predicted", "label", "text", "source"
                     write(list(zip(names, mistake, strict=True))[::-1])

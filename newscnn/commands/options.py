@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, is_dataclass
 from functools import wraps
@@ -93,8 +94,6 @@ class Shared:
 
     def words(self, path: str | None) -> list[str] | None:
         """The first field of each line, so that jieba's dictionaries work as they are."""
-        import re
-
         from newscnn.corpus.lines import read_lines
 
         if path is None:

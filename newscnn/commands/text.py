@@ -16,13 +16,12 @@ def tokenize(
     user_dict: UserDict = None,
 ) -> None:
     """Print each document's tokens on one line, with spaces between them."""
-    from newscnn.classifier.preprocessing import choose_stop_words, filtered
+    from newscnn.classifier.preprocessing import kept_tokens
 
     recipe, own = Recipe(tokens=keep), shared.words(stop_words)
     tokenizer = shared.new_tokenizer(user_dict)
     for corpus, settled in tokenizer.stream((d.text for d in shared.texts(text)), shared.workers):
-        lang = str(settled.lang)
-        corpus = filtered(corpus, recipe, lang, choose_stop_words(recipe, lang, own))
+        corpus = kept_tokens(corpus, recipe, str(settled.lang), own)
         print("".join(" ".join(tokens) + "\n" for tokens in corpus), end="", flush=True)
 
 

@@ -35,12 +35,12 @@ class Sampling:
         return LDA(topics, *priors, self.iterations, self.min_count, shared.seed, shared.workers)
 
     def read(self, text: str, shared: Shared) -> tuple["Corpus", "Tokenizer"]:
-        from newscnn.classifier.preprocessing import choose_stop_words, filtered
+        from newscnn.classifier.preprocessing import kept_tokens
 
         recipe, own = Recipe(tokens=self.keep), shared.words(self.stop_words)
         corpus, tokenizer = shared.unlabelled(text, shared.new_tokenizer(self.user_dict))
         lang = str(tokenizer.lang)
-        corpus = filtered(corpus, recipe, lang, choose_stop_words(recipe, lang, own))
+        corpus = kept_tokens(corpus, recipe, lang, own)
         log.info(f"{text}: {len(corpus):,} documents, {len(corpus.ids):,} tokens, language {lang}")
         return corpus, tokenizer
 

@@ -1,6 +1,6 @@
 """`train` and `recipes`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
@@ -81,8 +81,6 @@ def train(
     settings = parse_settings(training.set or [])
     markup = recipe_named(recipe or "default", **settings).strip_markup
     shared.check_output(out, data, start, *training.files)
-    from dataclasses import replace
-
     from newscnn.evaluation.scores import describe, score
 
     if start is None:

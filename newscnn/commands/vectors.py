@@ -33,7 +33,7 @@ def train(
     user_dict: UserDict = None,
 ) -> None:
     """Learn word vectors from text."""
-    from newscnn.classifier.preprocessing import choose_stop_words, filtered
+    from newscnn.classifier.preprocessing import kept_tokens
     from newscnn.classifier.recipes import Recipe
     from newscnn.wordvec import GloVe, Word2Vec
 
@@ -60,9 +60,7 @@ def train(
         "no-stop-words" if drop_stop_words else "all" if tokenizer.name == "whitespace" else "words"
     )
     recipe, lang = Recipe(tokens=keep), str(tokenizer.lang)
-    corpus = filtered(
-        corpus, recipe, lang, choose_stop_words(recipe, lang, shared.words(stop_words))
-    )
+    corpus = kept_tokens(corpus, recipe, lang, shared.words(stop_words))
     log.info(f"{text}: {len(corpus):,} documents, {len(corpus.ids):,} tokens, language {lang}")
     model.fit(corpus).wv.save_word2vec_format(out)
     log.info(f"saved {len(model.wv):,} vectors in {out}")
