@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from newscnn.classifier.preprocessing import split
 from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.labelled import Labelled
 from newscnn.corpus.reading import ReadOptions, read_labelled
 
 Rows = list[tuple[str, str]]
@@ -20,7 +20,7 @@ Rows = list[tuple[str, str]]
 
 def divide(rows: Rows, share: float, seed: int) -> list[Rows]:
     corpus, labels = Corpus.of([text] for text, _ in rows), np.array([label for _, label in rows])
-    return [[rows[n] for n in side] for side in split(corpus, labels, share, seed)]
+    return [[rows[n] for n in side] for side in Labelled(corpus, labels).split(share, seed)]
 
 
 def main() -> None:

@@ -14,10 +14,11 @@ import numpy as np
 from common import header, medians, print_machine, read_split, row, seconds
 
 from newscnn.classifier.features import Features
-from newscnn.classifier.preprocessing import filtered
+from newscnn.classifier.inputs import embedding, examples
 from newscnn.classifier.recipes import Recipe, recipe_named
 from newscnn.cnn import networks, training
-from newscnn.corpus.languages import stop_words
+from newscnn.corpus.filtering import Filter
+from newscnn.corpus.labelled import Labelled
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.heap import use_one_heap
 
@@ -50,18 +51,15 @@ def main() -> None:
     for split in ("train", "test"):
         texts, labels = read_split(options.folder, split)
         corpus, tokenizer = tokenizer.encode(texts)
-        splits.append(
-            (filtered(corpus, recipe, tokenizer.lang, stop_words(tokenizer.lang)), labels)
-        )
+        splits.append((Filter(recipe.tokens).settled(tokenizer.lang)(corpus), labels))
     classes = np.unique(splits[0][1])
     labels, truth = (np.searchsorted(classes, names) for _, names in splits)
-    features = Features.fit(
-        splits[0][0], labels, corpus.select([]), recipe, tokenizer.lang, 0, None
-    )
-    train, test = (features.examples(corpus) for corpus, _ in splits)
+    data = Labelled(splits[0][0], labels)
+    features = Features.fit(data, corpus.select([]), recipe, tokenizer.lang, 0, None)
+    train, test = (examples(features, corpus) for corpus, _ in splits)
     padded, padded_test = (e.batch(np.arange(len(e)), recipe.length)["ids"] for e in (train, test))
-    ours = networks.build(recipe, train, features.table(0), len(classes), 0)
-    theirs = usual(features.table(0), recipe, len(classes))
+    ours = networks.build(recipe, train, embedding(features, 0), len(classes), 0)
+    theirs = usual(embedding(features, 0), recipe, len(classes))
 
     epochs, start = [], time.perf_counter()
 
@@ -71,7 +69,7 @@ def main() -> None:
         epochs.append((took, seconds(lambda: theirs.fit(padded, labels, recipe.batch, verbose=0))))
         start = time.perf_counter()
 
-    no_dev = features.examples(corpus.select([])), labels[:0]
+    no_dev = examples(features, corpus.select([])), labels[:0]
     training.train(ours, (train, labels), no_dev, recipe, 0, take_turns)
     predictors = (
         lambda: training.predict(ours, test, recipe.length)[:, 0],

@@ -16,10 +16,8 @@ from typing import Any
 import numpy as np
 from common import WORKERS, header, medians, print_machine, process, read_split, row, seconds
 
-from newscnn.classifier.preprocessing import filtered
-from newscnn.classifier.recipes import Recipe
 from newscnn.corpus.corpus import Vocabulary
-from newscnn.corpus.languages import stop_words
+from newscnn.corpus.filtering import Filter
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.simd import Rows
 from newscnn.topics import LDA
@@ -34,7 +32,7 @@ class Bench:
         self.options, tokenizer, splits = options, Tokenizer(), []
         for split in ("train", "dev"):
             corpus, tokenizer = tokenizer.encode(read_split(options.folder, split)[0], workers=1)
-            splits.append(filtered(corpus, Recipe(), tokenizer.lang, stop_words(tokenizer.lang)))
+            splits.append(Filter("content").settled(tokenizer.lang)(corpus))
         train, dev = (split.within(splits[0].trimmed(5).vocabulary) for split in splits)
         self.train, dev = (c.select(np.flatnonzero(c.lengths)) for c in (train, dev))
         self.dev = dev.within(self.train.vocabulary)

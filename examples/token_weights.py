@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from newscnn.corpus.corpus import CONTENT
-from newscnn.corpus.languages import stop_words
+from newscnn.corpus.filtering import Filter
 from newscnn.corpus.reading import read_texts
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.evaluation.scores import table
@@ -15,7 +14,7 @@ from newscnn.topics.inference import word_probabilities
 
 path = sys.argv[1] if len(sys.argv) > 1 else Path(__file__).parent / "sample" / "en-train.tsv"
 corpus, tokenizer = Tokenizer().encode(document.text for document in read_texts(path))
-corpus = corpus.keep(corpus.classes == CONTENT).without(stop_words(tokenizer.lang))
+corpus = Filter("content").settled(tokenizer.lang)(corpus)
 lda = LDA(num_topics=5, alpha=0.1, iterations=200).fit(corpus)
 corpus = corpus.within(lda.vocabulary)
 

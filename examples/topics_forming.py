@@ -4,15 +4,14 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from newscnn.corpus.corpus import CONTENT
-from newscnn.corpus.languages import stop_words
+from newscnn.corpus.filtering import Filter
 from newscnn.corpus.reading import read_texts
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.topics import LDA
 
 path = sys.argv[1] if len(sys.argv) > 1 else Path(__file__).parent / "sample" / "en-train.tsv"
 corpus, tokenizer = Tokenizer().encode(document.text for document in read_texts(path))
-corpus = corpus.keep(corpus.classes == CONTENT).without(stop_words(tokenizer.lang))
+corpus = Filter("content").settled(tokenizer.lang)(corpus)
 sweeps = count(1)
 
 

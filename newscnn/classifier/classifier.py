@@ -7,12 +7,13 @@ import numpy as np
 
 from newscnn.archive import open_parts, save_parts
 from newscnn.classifier import model_file
-from newscnn.classifier.estimator import Estimator, checked_labels, checked_texts
+from newscnn.classifier.estimator import Estimator, checked_classes, checked_labels, checked_texts
 from newscnn.classifier.linear import Linear, LinearTrainer
 from newscnn.classifier.mixture import Mixture
-from newscnn.classifier.preprocessing import choose_stop_words, filtered, split
 from newscnn.classifier.recipes import Recipe, recipe_named
 from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.filtering import Filter
+from newscnn.corpus.labelled import Labelled
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.errors import UserError, check_range, count_workers
 from newscnn.files import StrPath
@@ -24,10 +25,8 @@ if TYPE_CHECKING:  # importing it imports Keras
     from newscnn.classifier.neural import Neural
 
 Texts = Iterable[str] | Corpus
-Labelled = tuple[Corpus, np.ndarray]
 
 HELD_OUT_SHARE, HELD_OUT_MOST = 0.1, 2000
-MAX_CLASSES = 1024
 
 
 class Classifier(Estimator):
@@ -41,15 +40,14 @@ class Classifier(Estimator):
 
     recipe_: Recipe
     tokenizer_: Tokenizer
+    filter_: Filter
     classes_: np.ndarray
     linear_: Linear | None
     neural_: "Neural | None"
     mixture_: Mixture
     history_: list[dict[str, Any]]  # each epoch's scores
-
-    def _new_tokenizer(self) -> Tokenizer:
-        markup = recipe_named(self.recipe, **self.settings).strip_markup
-        return Tokenizer(self.lang, self.tokenizer, tuple(self.user_words), markup)
+    held_out_: tuple[np.ndarray, np.ndarray]  # after training: true labels, and probabilities
+    network_share_: float
 
     def fit(
         self,
@@ -69,39 +67,27 @@ class Classifier(Estimator):
         vars(self).pop("history_", None)  # if this fit fails, the last one is gone too
         check_range("seed", self.seed, 0, 2**32 - 1)
         recipe = self.recipe_ = recipe_named(self.recipe, **self.settings)
-        if isinstance(texts, Corpus):
-            corpus, sample = texts, texts.select(range(min(len(texts), 500))).head(200)
-            self.tokenizer_ = self._new_tokenizer().settled(map(" ".join, sample))
-        else:
-            corpus, self.tokenizer_ = self._new_tokenizer().encode(
-                checked_texts(texts), self.workers
-            )
-        lang = str(self.tokenizer_.lang)
-        self.stop_words_ = choose_stop_words(recipe, lang, self.stop_words)
-        self.classes_ = np.unique(labels := checked_labels(labels, len(corpus)))
-        if len(self.classes_) < 2:
-            raise UserError(
-                f"training needs two or more classes, and found {self.classes_.tolist()}"
-            )
-        check_range("the number of classes", len(self.classes_), 2, MAX_CLASSES)
-        (corpus, ids), extra = self._labelled(corpus, labels), self.filtered(unlabelled)
+        corpus, self.tokenizer_ = self._first_encoding(texts, recipe)
+        lang = self.tokenizer_.lang
+        self.filter_ = Filter(recipe.tokens, self.stop_words, recipe.lemmas).settled(lang)
+        labels = checked_labels(labels, len(corpus))
+        self.classes_ = checked_classes(labels)
+
+        data, extra = self._numbered(corpus, labels), self.filter_(self.encode(unlabelled))
         if recipe.network == "none" and (vectors or len(extra)):
             log.warning(f"{self.recipe} has no network, so it uses no vectors or unlabelled text")
         if 0 < recipe.train_size < len(corpus):
-            chosen, rest = split(corpus, ids, 1 - recipe.train_size / len(corpus), self.seed)
-            extra = Corpus.join([corpus.select(rest), extra])
-            corpus, ids = corpus.select(chosen), ids[chosen]
-
-        def new_network(train: Labelled) -> "Neural":
-            from newscnn.classifier.features import Features
-            from newscnn.classifier.neural import Neural
-
-            workers = count_workers(self.workers)
-            features = Features.fit(*train, extra, recipe, lang, self.seed, workers, vectors, cache)
-            return Neural.untrained(features, [train[0], extra], len(self.classes_), self.seed)
+            chosen, rest = data.split(1 - recipe.train_size / len(corpus), self.seed)
+            data, extra = data.select(chosen), Corpus.join([data.corpus.select(rest), extra])
+        kept, held = self._hold_out(data, dev)
 
         self.linear_, self.neural_, self.mixture_ = None, None, Mixture.typical(recipe)
-        return self._learn(recipe, (corpus, ids), dev, new_network, callback)
+        if recipe.network != "none":
+            from newscnn.classifier.neural import Neural
+
+            options = recipe, lang, self.seed, self.workers, vectors, cache
+            self.neural_ = Neural.untrained(data.select(kept), extra, len(self.classes_), *options)
+        return self._learn(recipe, data, kept, held, callback)
 
     def partial_fit(
         self,
@@ -114,51 +100,67 @@ class Classifier(Estimator):
     ) -> Self:
         """Go on training a fitted network on new documents. Its words and classes stay fixed."""
         self._check_fitted()
-        if (neural := self.neural_) is None:
+        if self.neural_ is None:
             raise UserError(f"{self.recipe} has no network to go on training; train it anew")
         recipe, corpus = self.recipe_.continued(settings), self.encode(texts)
         labels = checked_labels(labels, len(corpus))
         if new := sorted({*labels.tolist()} - {*self.classes_.tolist()}):
             raise UserError(f"the model has no class {new[0]!r}; new classes need a new model")
-        return self._learn(
-            recipe, self._labelled(corpus, labels), dev, lambda train: neural, callback
+        data = self._numbered(corpus, labels)
+        return self._learn(recipe, data, *self._hold_out(data, dev), callback)
+
+    def _first_encoding(self, texts: Texts, recipe: Recipe) -> tuple[Corpus, Tokenizer]:
+        """The training text, and the tokenizer that suits its language."""
+        tokenizer = Tokenizer(
+            self.lang or "", self.tokenizer or "", tuple(self.user_words), recipe.strip_markup
         )
+        if not isinstance(texts, Corpus):
+            return tokenizer.encode(checked_texts(texts), self.workers)
+        sample = texts.select(range(min(len(texts), 500))).head(200)
+        return texts, tokenizer.settled(map(" ".join, sample))
+
+    def _numbered(self, texts: Texts, labels: Iterable[Any]) -> Labelled:
+        """The filtered tokens, and each document's place in `classes_`, or -1."""
+        corpus = self.filter_(self.encode(texts))
+        places = {label: place for place, label in enumerate(self.classes_.tolist())}
+        labels = checked_labels(labels, len(corpus)).tolist()
+        return Labelled(corpus, np.array([places.get(label, -1) for label in labels], int))
+
+    def _hold_out(
+        self, data: Labelled, dev: tuple[Texts, Iterable[Any]] | None
+    ) -> tuple[np.ndarray, Labelled]:
+        """Which documents to learn from, and the documents to judge the result by."""
+        if not len(data.corpus.ids):
+            raise UserError("every text is empty, or holds only words that the recipe drops")
+        if dev is None:
+            kept, out = data.split(min(HELD_OUT_SHARE, HELD_OUT_MOST / len(data.corpus)), self.seed)
+            return kept, data.select(out)
+        held = self._numbered(*dev)
+        return np.arange(len(data.corpus)), held.select(np.flatnonzero(held.labels >= 0))
 
     def _learn(
         self,
         recipe: Recipe,
         data: Labelled,
-        dev: tuple[Texts, Iterable[Any]] | None,
-        network_for: Callable[[Labelled], "Neural"],
+        kept: np.ndarray,
+        held: Labelled,
         callback: Callable | None,
     ) -> Self:
-        corpus, ids = data
-        if not len(corpus.ids):
-            raise UserError("every text is empty, or holds only words that the recipe drops")
-        if dev is None:
-            share = min(HELD_OUT_SHARE, HELD_OUT_MOST / len(corpus))
-            kept, out = split(corpus, ids, share, self.seed)
-            held = corpus.select(out), ids[out]
-        else:
-            kept, held = np.arange(len(corpus)), self._labelled(*dev)
-
+        """Train each half on the kept documents, and their mixture on the held-out ones."""
         history = []
-        if recipe.network != "none":
-            train = (corpus.select(kept), ids[kept]) if dev is None else data
-            self.neural_ = network_for(train)
-            history = self.neural_.train(train, held, recipe, self.seed, callback)
-            del train
+        if self.neural_:
+            history = self.neural_.train(data.select(kept), held, recipe, self.seed, callback)
         if recipe.linear != "none":
-            options = recipe, str(self.tokenizer_.lang), self.seed, count_workers(self.workers)
-            trainer = LinearTrainer(corpus, ids, len(self.classes_), *options, self.linear_)
+            options = recipe, self.tokenizer_.lang, self.seed, count_workers(self.workers)
+            trainer = LinearTrainer(data, len(self.classes_), *options, self.linear_)
             self.linear_ = trainer.fit(kept)
 
-        scores = self._scores(held[0])
-        self.mixture_ = self.mixture_.fitted(scores, held[1])
-        self.held_out_ = self.classes_[held[1]], self.mixture_.probabilities(scores)
+        scores = self._scores(held.corpus)
+        self.mixture_ = self.mixture_.fitted(scores, held.labels)
+        self.held_out_ = self.classes_[held.labels], self.mixture_.probabilities(scores)
         self.network_share_ = float(self.mixture_.shares(scores)[bool(self.linear_) :].sum())
-        if self.linear_ and len(kept) < len(corpus):  # it is cheap to give it the rest too
-            self.linear_ = trainer.fit(np.arange(len(corpus)))
+        if self.linear_ and len(kept) < len(data.corpus):  # it is cheap to give it the rest too
+            self.linear_ = trainer.fit(np.arange(len(data.corpus)))
         self.history_ = history
         return self
 
@@ -174,22 +176,6 @@ class Classifier(Estimator):
             self._check_fitted()
         return self.tokenizer_.encode(checked_texts(texts), self.workers)[0]
 
-    def filtered(self, texts: Texts) -> Corpus:
-        """The tokens that the recipe keeps."""
-        return filtered(
-            self.encode(texts), self.recipe_, str(self.tokenizer_.lang), self.stop_words_
-        )
-
-    def _labelled(self, texts: Texts, labels: Iterable[Any]) -> Labelled:
-        """The documents of the known classes, and the number of each one's class."""
-        corpus, numbers = self.filtered(texts), {c: n for n, c in enumerate(self.classes_.tolist())}
-        ids = np.array(
-            [numbers.get(c, -1) for c in checked_labels(labels, len(corpus)).tolist()], int
-        )
-        return (corpus if (ids >= 0).all() else corpus.select(np.flatnonzero(ids >= 0))), ids[
-            ids >= 0
-        ]
-
     def _scores(self, corpus: Corpus) -> np.ndarray:
         batches = list(corpus.batches(2**18))
         columns = []
@@ -204,7 +190,7 @@ class Classifier(Estimator):
     def scores(self, texts: Texts) -> np.ndarray:
         """(documents, models, classes): the linear model's, if any, and each network head's."""
         self._check_fitted()
-        return self._scores(self.filtered(texts))
+        return self._scores(self.filter_(self.encode(texts)))
 
     def predict_proba(self, texts: Texts) -> np.ndarray:
         """(documents, classes), in the order of `classes_`."""
@@ -222,7 +208,7 @@ class Classifier(Estimator):
 
     def known_share(self, texts: Texts) -> float:
         """The share of these texts' words that the model has a weight for."""
-        corpus = self.filtered(texts)
+        corpus = self.filter_(self.encode(texts))
         corpus = corpus.keep(corpus.classes > 0)
         if self.neural_:
             known = corpus.ids_in(self.neural_.features.vocabulary) >= 0

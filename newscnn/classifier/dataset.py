@@ -6,10 +6,9 @@ from typing import Any
 
 from newscnn.classifier.classifier import Classifier
 from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.labelled import Labelled
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.wordvec.vectors import WordVectors
-
-Labelled = tuple[Corpus, list[str]]
 
 
 @dataclass
@@ -42,7 +41,7 @@ class Dataset:
     def digest(self) -> str:
         """Changes whenever anything here does."""
         splits = [
-            (part[0].digest(), part[1]) if part else None
+            (part.corpus.digest(), part.labels.tolist()) if part else None
             for part in (self.train, self.dev, self.test)
         ]
         extras = (

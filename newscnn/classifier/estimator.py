@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 
 from newscnn.classifier.recipes import SETTINGS
-from newscnn.errors import UserError, check_choice
+from newscnn.errors import UserError, check_choice, check_range
 
 PARAMETERS = ("recipe", "lang", "tokenizer", "stop_words", "user_words", "seed", "workers")
+MAX_CLASSES = 1024
 
 
 class Estimator:
@@ -69,3 +70,11 @@ def checked_labels(labels: Iterable[Any], documents: int) -> np.ndarray:
         if not isinstance(label, kind) or label != label:  # NaN differs from itself
             raise UserError(f"label {number} is {label!r:.40}: expected all strings or all numbers")
     return np.array(listed)
+
+
+def checked_classes(labels: np.ndarray) -> np.ndarray:
+    classes = np.unique(labels)
+    if len(classes) < 2:
+        raise UserError(f"training needs two or more classes, and found {classes.tolist()}")
+    check_range("the number of classes", len(classes), 2, MAX_CLASSES)
+    return classes

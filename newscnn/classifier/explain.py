@@ -19,7 +19,7 @@ def explain(model: Classifier, text: str, top: int = 5) -> dict[str, Any]:
     document = model.encode([text]).head(BUDGET // 8)
     words = document.keep(document.classes != PUNCTUATION)
     if len(np.unique(words.ids)) * len(document.ids) > BUDGET:
-        words = words.without(stop_words(str(model.tokenizer_.lang)))
+        words = words.without(stop_words(model.tokenizer_.lang))
     tried = words.commonest()[: BUDGET // len(document.ids)] if len(words.ids) else words.ids
 
     copies = document.select(np.zeros(len(tried) + 1, int))
@@ -38,7 +38,7 @@ def explain(model: Classifier, text: str, top: int = 5) -> dict[str, Any]:
 def _main_topics(model: Classifier, document: Corpus) -> list[dict[str, Any]]:
     if not model.neural_ or not (lda := model.neural_.features.lda):
         return []
-    theta = lda.transform(model.neural_.features.prepared(model.filtered(document)))[0]
+    theta = lda.transform(model.neural_.features.prepared(model.filter_(document)))[0]
     main = [int(k) for k in np.argsort(-theta, kind="stable")[:3] if theta[k] > 1.2 * theta.mean()]
     tops = lda.top_words(5, main)
     return [

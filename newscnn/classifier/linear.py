@@ -19,6 +19,7 @@ from newscnn.classifier.ngrams import NGrams, choose_blocks, is_short
 from newscnn.classifier.recipes import Recipe
 from newscnn.classifier.svm import BIAS, Problem, descend
 from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.labelled import Labelled
 from newscnn.kernels import share_jobs
 from newscnn.progress import progress
 from newscnn.simd import Rows
@@ -53,8 +54,7 @@ class LinearTrainer:
 
     def __init__(
         self,
-        corpus: Corpus,
-        labels: np.ndarray,
+        data: Labelled,
         classes: int,
         recipe: Recipe,
         lang: str,
@@ -62,7 +62,8 @@ class LinearTrainer:
         workers: int,
         start: Linear | None = None,
     ) -> None:
-        self.labels, self.classes, self.recipe, self.start = labels, classes, recipe, start
+        corpus, self.labels = data
+        self.classes, self.recipe, self.start = classes, recipe, start
         self.rng = np.random.default_rng(seed)
         short = is_short(corpus)
         self.cost = recipe.cost or (0.25 if short else 1.0)  # a few words are easy to overfit

@@ -10,6 +10,7 @@ from newscnn.classifier.estimator import checked_labels
 from newscnn.classifier.linear import Linear
 from newscnn.classifier.mixture import Mixture
 from newscnn.classifier.recipes import Recipe, recipe_named
+from newscnn.corpus.filtering import Filter
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.errors import UserError
 
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 
 
 def to_parts(model: "Classifier") -> dict[str, Part]:
+    stop_words = model.filter_.stop_words
     parts: dict[str, Part] = {
         "recipe": {"name": model.recipe, "settings": asdict(model.recipe_), "seed": model.seed},
-        "tokenizer": {"settings": asdict(model.tokenizer_), "stop_words": model.stop_words_},
+        "tokenizer": {"settings": asdict(model.tokenizer_), "stop_words": stop_words},
         "labels": {"classes": model.classes_.tolist()},
         "calibration": {"coefficients": model.mixture_.coefficients, "share": model.network_share_},
         "history": {"epochs": model.history_},
@@ -36,13 +38,14 @@ def restore(model: "Classifier", parts: dict[str, Part]) -> None:
     name, classes = parts["recipe"]["name"], parts["labels"]["classes"]
     recipe = model.recipe_ = Recipe(**parts["recipe"]["settings"])
     tokenizer = model.tokenizer_ = Tokenizer(**parts["tokenizer"]["settings"]).settled([])
-    model.stop_words_ = words_in(parts["tokenizer"], "stop_words")
+    stop_words = words_in(parts["tokenizer"], "stop_words")
+    model.filter_ = Filter(recipe.tokens, stop_words, recipe.lemmas and tokenizer.lang == "en")
     model.classes_ = checked_labels(classes, len(classes))
     model.set_params(  # so that a clone would train the same model
         recipe=name,
         lang=tokenizer.lang,
         tokenizer=tokenizer.name,
-        stop_words=model.stop_words_,
+        stop_words=stop_words,
         user_words=tokenizer.user_words,
         seed=parts["recipe"]["seed"],
         **recipe.changes_from(recipe_named(name)),

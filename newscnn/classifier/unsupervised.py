@@ -50,6 +50,10 @@ def _fit_once(model: Any, text: Corpus, cache: dict | None) -> Any:
     return cache[key]
 
 
+def random_vectors(words: list[str], size: int, seed: int) -> WordVectors:
+    return WordVectors(words, np.random.default_rng(seed).uniform(-0.05, 0.05, (len(words), size)))
+
+
 def aligned(vectors: WordVectors, words: list[str], seed: int) -> WordVectors:
     """A vector for each word. One that is missing gets that of another case, or a random one."""
     rows = vectors.vocabulary.ids(words)

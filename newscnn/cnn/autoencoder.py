@@ -4,6 +4,8 @@ A layer learns, without labels, to give back its input from a copy with most ele
 
     y = sigmoid(W corrupt(x) + b)       loss = |x - (W' y + b')|^2
 
+    x  inputs      W, b  encoder      W', b'  decoder
+
 The decoder W', b' is then thrown away, and the next layer learns from y in the same way.
 Departure: the inputs are standardised vectors, not probabilities, so the decoder is linear.
 """

@@ -15,14 +15,14 @@ from newscnn.errors import UserError
 from newscnn.heap import reusing_memory
 from newscnn.progress import progress
 
-Labelled = tuple[Examples, np.ndarray]
+Split = tuple[Examples, np.ndarray]  # inputs, and the number of each one's class
 
 
 @reusing_memory()
 def train(
     model: keras.Model,
-    data: Labelled,
-    dev: Labelled,
+    data: Split,
+    dev: Split,
     settings: NetworkSettings,
     seed: int,
     callback: Callable[[dict[str, Any]], Any] | None = None,
@@ -94,7 +94,7 @@ def head_losses(labels: Any, logits: Any) -> Any:
     return keras.ops.mean(losses, axis=1)
 
 
-def evaluate(model: keras.Model, data: Labelled, longest: int) -> tuple[float, float]:
+def evaluate(model: keras.Model, data: Split, longest: int) -> tuple[float, float]:
     """Accuracy and loss."""
     logits, labels = predict(model, data[0], longest).mean(axis=1), data[1]
     losses = np.logaddexp.reduce(logits, axis=1) - logits[np.arange(len(labels)), labels]

@@ -16,6 +16,8 @@ from newscnn.progress import log
 if TYPE_CHECKING:
     from newscnn.classifier.classifier import Classifier
     from newscnn.corpus.corpus import Corpus
+    from newscnn.corpus.filtering import Filter
+    from newscnn.corpus.labelled import Labelled
     from newscnn.corpus.reading import Document, ReadOptions
     from newscnn.corpus.summary import Summary
     from newscnn.corpus.tokenizer import Tokenizer
@@ -35,6 +37,7 @@ Model = Annotated[str, Argument(metavar="MODEL", help="A trained model.")]
 Out = Annotated[str, option("FILE", "The file to write.")]
 Report = Annotated[str | None, option("FILE.html", "Also write a page of tables and figures.")]
 StopWords = Annotated[str | None, option("FILE", "Words to drop, one a line.")]
+Keep = Annotated[str, option("WHICH", "all, words, no-stop-words or content.")]
 UserDict = Annotated[str | None, option("FILE", "Words never to split, one a line.")]
 
 
@@ -79,18 +82,27 @@ class Shared:
 
     def labelled(
         self, path: str, tokenizer: "Tokenizer"
-    ) -> tuple["Corpus", "Summary", "Tokenizer"]:
+    ) -> tuple["Labelled", "Summary", "Tokenizer"]:
         """Read and tokenize a labelled file, and count what it holds."""
+        import numpy as np
+
+        from newscnn.corpus.labelled import Labelled
         from newscnn.corpus.reading import read_labelled
         from newscnn.corpus.summary import Summary
 
         summary = Summary()
         documents = summary.watch(read_labelled(path, self.reading))
         corpus, tokenizer = tokenizer.encode((d.text for d in documents), self.workers)
-        return corpus, summary, tokenizer
+        return Labelled(corpus, np.array(summary.labels)), summary, tokenizer
 
-    def unlabelled(self, path: str, tokenizer: "Tokenizer") -> tuple["Corpus", "Tokenizer"]:
-        return tokenizer.encode((d.text for d in self.texts(path)), self.workers)
+    def unlabelled(
+        self, path: str, tokenizer: "Tokenizer", wanted: "Filter"
+    ) -> tuple["Corpus", "Tokenizer"]:
+        corpus, tokenizer = tokenizer.encode((d.text for d in self.texts(path)), self.workers)
+        corpus = wanted.settled(tokenizer.lang)(corpus)
+        tokens = f"{len(corpus.ids):,} tokens, language {tokenizer.lang}"
+        log.info(f"{path}: {len(corpus):,} documents, {tokens}")
+        return corpus, tokenizer
 
     def words(self, path: str | None) -> list[str] | None:
         """The first field of each line, so that jieba's dictionaries work as they are."""
@@ -104,7 +116,7 @@ class Shared:
     def new_tokenizer(self, user_dict: str | None = None) -> "Tokenizer":
         from newscnn.corpus.tokenizer import Tokenizer
 
-        return Tokenizer(self.lang, self.tokenizer, tuple(self.words(user_dict) or ()))
+        return Tokenizer(self.lang or "", self.tokenizer or "", tuple(self.words(user_dict) or ()))
 
     def check_tokenizer(self, stored: "Tokenizer") -> None:
         if self.lang not in (None, stored.lang) or self.tokenizer not in (None, stored.name):

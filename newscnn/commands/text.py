@@ -4,24 +4,22 @@ from typing import Annotated
 
 from typer import Argument
 
-from newscnn.classifier.recipes import Recipe
-from newscnn.commands.options import Data, Out, Shared, StopWords, UserDict, option
+from newscnn.commands.options import Data, Keep, Out, Shared, StopWords, UserDict, option
 
 
 def tokenize(
     shared: Shared,
     text: Annotated[str, Argument(metavar="TEXT", help="A file, folder or page.")] = "-",
-    keep: Annotated[str, option("WHICH", "all, words, no-stop-words or content.")] = "all",
+    keep: Keep = "all",
     stop_words: StopWords = None,
     user_dict: UserDict = None,
 ) -> None:
     """Print each document's tokens on one line, with spaces between them."""
-    from newscnn.classifier.preprocessing import kept_tokens
+    from newscnn.corpus.filtering import Filter
 
-    recipe, own = Recipe(tokens=keep), shared.words(stop_words)
-    tokenizer = shared.new_tokenizer(user_dict)
-    for corpus, settled in tokenizer.stream((d.text for d in shared.texts(text)), shared.workers):
-        corpus = kept_tokens(corpus, recipe, str(settled.lang), own)
+    wanted, texts = Filter(keep, shared.words(stop_words)), (d.text for d in shared.texts(text))
+    parts, tokenizer = shared.new_tokenizer(user_dict).stream(texts, shared.workers)
+    for corpus in map(wanted.settled(tokenizer.lang), parts):
         print("".join(" ".join(tokens) + "\n" for tokens in corpus), end="", flush=True)
 
 

@@ -1,12 +1,22 @@
 """`topics train`, `show`, `infer` and `choose`."""
 
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from newscnn.classifier.recipes import Recipe
-from newscnn.commands.options import Model, Out, Report, Shared, StopWords, Text, UserDict, option
+from newscnn.commands.options import (
+    Keep,
+    Model,
+    Out,
+    Report,
+    Shared,
+    StopWords,
+    Text,
+    UserDict,
+    option,
+)
 from newscnn.errors import UserError, check_range
 from newscnn.progress import log
 
@@ -24,7 +34,7 @@ class Sampling:
     alpha: Annotated[float | None, option("A", "The documents' prior. Default: 50/K.")] = None
     beta: Annotated[float, option("B", "The topics' prior.")] = 0.01
     min_count: Annotated[int, option("N", "Drop rarer words.")] = 1
-    keep: Annotated[str, option("WHICH", "all, words, no-stop-words or content.")] = "no-stop-words"
+    keep: Keep = "no-stop-words"
     stop_words: StopWords = None
     user_dict: UserDict = None
 
@@ -35,14 +45,10 @@ class Sampling:
         return LDA(topics, *priors, self.iterations, self.min_count, shared.seed, shared.workers)
 
     def read(self, text: str, shared: Shared) -> tuple["Corpus", "Tokenizer"]:
-        from newscnn.classifier.preprocessing import kept_tokens
+        from newscnn.corpus.filtering import Filter
 
-        recipe, own = Recipe(tokens=self.keep), shared.words(self.stop_words)
-        corpus, tokenizer = shared.unlabelled(text, shared.new_tokenizer(self.user_dict))
-        lang = str(tokenizer.lang)
-        corpus = kept_tokens(corpus, recipe, lang, own)
-        log.info(f"{text}: {len(corpus):,} documents, {len(corpus.ids):,} tokens, language {lang}")
-        return corpus, tokenizer
+        wanted = Filter(self.keep, shared.words(self.stop_words))
+        return shared.unlabelled(text, shared.new_tokenizer(self.user_dict), wanted)
 
 
 def train(
@@ -58,9 +64,8 @@ def train(
     lda = sampling.lda(topics, shared)
     shared.check_output(out, text, sampling.stop_words, sampling.user_dict)
     corpus, tokenizer = sampling.read(text, shared)
-    save_parts(
-        out, {"topics": lda.fit(corpus).to_part(), "tokenizer": {"settings": asdict(tokenizer)}}
-    )
+    lda.fit(corpus)
+    save_parts(out, {"topics": lda.to_part(), "tokenizer": {"settings": asdict(tokenizer)}})
     log.info(f"saved {out}")
     print_topics(lda, 10)
 
@@ -91,20 +96,17 @@ def infer(
     from newscnn.topics import LDA
 
     check_range("--top", 1 if top is None else top, 1, 10**9)
-    lda, tokenizer = LDA.load(model), shared.new_tokenizer()
-    lda.workers = shared.workers
-    with open_parts(model, ["tokenizer"]) as parts:
+    with open_parts(model, ["topics", "tokenizer"]) as parts:
+        lda, tokenizer = LDA.from_parts(parts), shared.new_tokenizer()
         if "tokenizer" in parts:  # a model saved from Python was given tokens, and has none
             shared.check_tokenizer(tokenizer := Tokenizer(**parts["tokenizer"]["settings"]))
-    for corpus, _ in tokenizer.stream((d.text for d in shared.texts(text)), shared.workers):
-        for theta in lda.transform(corpus):
-            if top is None:
-                print("\t".join(f"{share:.6f}" for share in theta.tolist()))
-            else:
-                print(
-                    *(f"{k}:{theta[k]:.4f}" for k in (-theta).argsort(kind="stable")[:top]),
-                    sep="\t",
-                )
+    lda.workers, every_share = shared.workers, "\t".join(["%.6f"] * lda.num_topics)
+    batches, _ = tokenizer.stream((d.text for d in shared.texts(text)), shared.workers)
+    for theta in chain.from_iterable(map(lda.transform, batches)):
+        if top is None:
+            print(every_share % tuple(theta.tolist()))
+        else:
+            print("\t".join(f"{k}:{theta[k]:.4f}" for k in (-theta).argsort(kind="stable")[:top]))
 
 
 def choose(
@@ -117,14 +119,14 @@ def choose(
     """Tabulate held-out perplexity and coherence over a range of K."""
     import numpy as np
 
-    from newscnn.classifier.preprocessing import split
+    from newscnn.corpus.labelled import Labelled
 
     models = [sampling.lda(count, shared) for count in parse_range(topics)]
     shared.check_output(report, text, sampling.stop_words, sampling.user_dict)
     if report:
         from newscnn.evaluation.report import write_topic_choice
     corpus, _ = sampling.read(text, shared)
-    kept, held = map(corpus.select, split(corpus, np.zeros(len(corpus)), 0.1, shared.seed))
+    kept, held = map(corpus.select, Labelled(corpus, np.zeros(len(corpus))).split(0.1, shared.seed))
     if not len(held):
         raise UserError(f"{text}: too few documents to hold a tenth out")
     rows = []

@@ -37,22 +37,22 @@ class Training:
         """Read everything before training starts, so that a bad file costs no time."""
         from newscnn.classifier.dataset import Dataset
         from newscnn.commands.vectors import load_vectors
+        from newscnn.corpus.filtering import Filter
 
-        corpus, summary, tokenizer = shared.labelled(data, tokenizer)
+        labelled, summary, tokenizer = shared.labelled(data, tokenizer)
         log.info(f"{data}: {summary.describe()}")
         if not continued and len(set(summary.labels)) < 2:
             raise UserError(
                 f"{data}: training needs two or more classes; all are {summary.labels[0]!r}"
             )
-        log.info(
-            f"language {tokenizer.lang}, tokenizer {tokenizer.name}, {len(corpus.ids):,} tokens"
-        )
-        dataset = Dataset(tokenizer, shared.words(self.stop_words), (corpus, summary.labels))
+        tokens = len(labelled.corpus.ids)
+        log.info(f"language {tokenizer.lang}, tokenizer {tokenizer.name}, {tokens:,} tokens")
+        dataset = Dataset(tokenizer, shared.words(self.stop_words), labelled)
         for name, path in (("dev", self.dev), ("test", self.test)):
             if path is not None:
                 other, found, _ = shared.labelled(path, tokenizer)
-                setattr(dataset, name, (other, found.labels))
-                log.info(f"{path}: {len(other):,} documents")
+                setattr(dataset, name, other)
+                log.info(f"{path}: {len(other.corpus):,} documents")
                 if overlap := summary.overlap(found):
                     log.warning(
                         f"{path}: {overlap:,} of its documents are also in the training data"
@@ -60,8 +60,7 @@ class Training:
                 if name == "dev" and (unseen := sorted({*found.labels} - {*summary.labels})):
                     log.warning(f"{path}: not used, since training lacks them: {', '.join(unseen)}")
         if self.unlabelled is not None:
-            dataset.unlabelled = shared.unlabelled(self.unlabelled, tokenizer)[0]
-            log.info(f"{self.unlabelled}: {len(dataset.unlabelled):,} unlabelled documents")
+            dataset.unlabelled = shared.unlabelled(self.unlabelled, tokenizer, Filter())[0]
         if self.vectors is not None:
             dataset.vectors = load_vectors(self.vectors)
         return dataset
@@ -95,14 +94,13 @@ def train(
         model = shared.classifier(start).set_params(seed=shared.seed)
         model.recipe_.continued(settings)
         dataset = training.read(data, model.tokenizer_, shared, continued=True)
-        corpus, labels = dataset.train
-        model.partial_fit(corpus, labels, dev=dataset.dev, **settings)
+        model.partial_fit(*dataset.train, dev=dataset.dev, **settings)
     model.save(out)
     log.info(f"saved {out}")
 
     results: dict[str, Any] = {"dev" if dataset.dev else "held-out": model.held_out_}
     if dataset.test:
-        results["test"] = dataset.test[1], model.predict_proba(dataset.test[0])
+        results["test"] = dataset.test.labels, model.predict_proba(dataset.test.corpus)
     for name, (truth, probabilities) in results.items():
         if len(truth):
             print(f"{name} {describe(score(truth, probabilities, model.classes_))}\n")

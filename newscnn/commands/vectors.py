@@ -33,8 +33,7 @@ def train(
     user_dict: UserDict = None,
 ) -> None:
     """Learn word vectors from text."""
-    from newscnn.classifier.preprocessing import kept_tokens
-    from newscnn.classifier.recipes import Recipe
+    from newscnn.corpus.filtering import Filter
     from newscnn.wordvec import GloVe, Word2Vec
 
     check_choice("--method", method, ("cbow", "skipgram", "glove"))
@@ -54,14 +53,10 @@ def train(
     )
     shared.check_output(out, text, stop_words, user_dict)
 
-    corpus, tokenizer = shared.unlabelled(text, shared.new_tokenizer(user_dict))
     # Segmented text is taken exactly as it is, punctuation and all.
-    keep = (
-        "no-stop-words" if drop_stop_words else "all" if tokenizer.name == "whitespace" else "words"
-    )
-    recipe, lang = Recipe(tokens=keep), str(tokenizer.lang)
-    corpus = kept_tokens(corpus, recipe, lang, shared.words(stop_words))
-    log.info(f"{text}: {len(corpus):,} documents, {len(corpus.ids):,} tokens, language {lang}")
+    keep = "all" if shared.tokenizer == "whitespace" else "words"
+    wanted = Filter("no-stop-words" if drop_stop_words else keep, shared.words(stop_words))
+    corpus, _ = shared.unlabelled(text, shared.new_tokenizer(user_dict), wanted)
     model.fit(corpus).wv.save_word2vec_format(out)
     log.info(f"saved {len(model.wv):,} vectors in {out}")
     for epoch, value in enumerate(model.losses_, 1):

@@ -192,14 +192,15 @@ class Corpus:
 
     def head(self, tokens: int) -> "Corpus":
         """The start of each document."""
-        return self.keep(self._before(np.minimum(self.lengths, tokens)))
+        return self.keep(self.among_first(tokens))
 
     def tail(self, tokens: int) -> "Corpus":
-        return self.keep(~self._before(np.maximum(self.lengths - tokens, 0)))
+        return self.keep(~self.among_first(np.maximum(self.lengths - tokens, 0)))
 
-    def _before(self, places: np.ndarray) -> np.ndarray:
-        """For each token, whether it stands before its document's entry in `places`."""
-        runs = np.stack([places, self.lengths - places], axis=1).ravel()
+    def among_first(self, tokens: int | np.ndarray) -> np.ndarray:
+        """For each token, whether it is among the first so many of its document."""
+        first = np.minimum(self.lengths, tokens)
+        runs = np.stack([first, self.lengths - first], axis=1).ravel()
         return np.repeat(np.tile([True, False], len(self)), runs)
 
     def ids_in(self, vocabulary: Vocabulary) -> np.ndarray:

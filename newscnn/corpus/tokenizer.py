@@ -25,15 +25,15 @@ USER_WORD = "\0"  # marks a key as the user's own word; no normalised text holds
 class Tokenizer:
     """How text becomes tokens. `encode` fills in a language or name that is left out."""
 
-    lang: str | None = None
-    name: str | None = None
+    lang: str = ""
+    name: str = ""
     user_words: tuple[str, ...] = ()  # never split
     strip_markup: bool = False
 
     def __post_init__(self) -> None:
         check_choice("lang", self.lang or "en", LANGUAGES)
         check_choice("tokenizer", self.name or "regex", SEGMENTERS)
-        if self.name == "mecab" and self.lang not in (None, *MECAB_DICTIONARIES):
+        if self.name == "mecab" and self.lang and self.lang not in MECAB_DICTIONARIES:
             raise UserError(f"the mecab tokenizer is for ja and ko, not {self.lang}")
         if self.name == "whitespace" and self.user_words:
             raise UserError("a user dictionary cannot be used on text that is already segmented")
@@ -45,13 +45,12 @@ class Tokenizer:
         self, texts: Iterable[str], workers: int | None = None
     ) -> tuple[Corpus, "Tokenizer"]:
         """Tokenize any amount of text. Also gives the tokenizer as settled for this text."""
-        parts = self.stream(texts, workers)
-        first, settled = next(parts, (Corpus.of([]), self.settled([])))
-        return Corpus.join(_counted(chain([first], (part for part, _ in parts)))), settled
+        parts, settled = self.stream(texts, workers)
+        return Corpus.join(_counted(parts)), settled
 
     def stream(
         self, texts: Iterable[str], workers: int | None = None
-    ) -> Iterator[tuple[Corpus, "Tokenizer"]]:
+    ) -> tuple[Iterator[Corpus], "Tokenizer"]:
         """The same, one batch at a time."""
         batches = _batches(texts)
         head = list(islice(batches, 4))
@@ -59,13 +58,9 @@ class Tokenizer:
         settled = self.settled(sample[:: len(sample) // 500 + 1])
         # A short text does not repay starting processes.
         workers = count_workers(workers) if len(head) == 4 else 1
-        batches = chain(head, batches)
-        parts = (
-            settled._in_processes(batches, workers)
-            if workers > 1
-            else map(settled.tokenize, batches)
-        )
-        return ((part, settled) for part in parts)
+        if workers > 1:
+            return settled._in_processes(chain(head, batches), workers), settled
+        return map(settled.tokenize, chain(head, batches)), settled
 
     def settled(self, sample: Iterable[str]) -> "Tokenizer":
         lang = self.lang or judge_language(sample)

@@ -11,11 +11,8 @@ from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
 
-import numpy as np
-
 from newscnn import __version__
 from newscnn.classifier.dataset import Dataset
-from newscnn.classifier.preprocessing import split
 from newscnn.classifier.recipes import Recipe, recipe_named
 from newscnn.errors import UserError, import_extra
 from newscnn.evaluation.scores import score
@@ -50,12 +47,12 @@ class Run:
                 self.name, self.fixed | self.varied, self.seed, workers, cache=cache
             )
             trained = time.perf_counter()
-            probabilities = model.predict_proba(dataset.test[0])
+            probabilities = model.predict_proba(dataset.test.corpus)
             seconds = {
                 "train_seconds": trained - start,
                 "test_seconds": time.perf_counter() - trained,
             }
-        scores = score(dataset.test[1], probabilities, model.classes_)
+        scores = score(dataset.test.labels, probabilities, model.classes_)
         return vars(self) | seconds | {"scores": scores, "history": model.history_}
 
 
@@ -97,16 +94,13 @@ def with_test(datasets: dict[bool, Dataset], seed: int) -> dict[bool, Dataset]:
     cleanest = datasets[max(datasets)]
     if cleanest.test:
         return datasets
-    corpus, labels = cleanest.train
-    sides = split(corpus, np.array(labels), 0.2, seed)
-    if not len(sides[1]):
+    kept, held = cleanest.train.split(0.2, seed)
+    if not len(held):
         raise UserError("too few documents to hold a fifth out; give more, or --test")
-
-    def divided(dataset: Dataset) -> Dataset:
-        train, test = ((dataset.train[0].select(side), [labels[d] for d in side]) for side in sides)
-        return replace(dataset, train=train, test=test)
-
-    return {markup: divided(dataset) for markup, dataset in datasets.items()}
+    return {
+        markup: replace(dataset, train=dataset.train.select(kept), test=dataset.train.select(held))
+        for markup, dataset in datasets.items()
+    }
 
 
 def read_results(path: StrPath) -> dict[str, Record]:

@@ -8,7 +8,7 @@ import numpy as np
 
 
 def score(
-    truth: Sequence[Any], probabilities: np.ndarray, classes: Iterable[Any]
+    truth: Iterable[Any], probabilities: np.ndarray, classes: Iterable[Any]
 ) -> dict[str, Any]:
     """A label that the model never saw is always an error, and is listed under `unseen_labels`.
 

@@ -21,8 +21,8 @@ from newscnn.kernels import threads
 from newscnn.progress import progress
 from newscnn.simd import MAX_WIDTH, Rows
 from newscnn.topics import scores
-from newscnn.topics.gibbs import Sampler
 from newscnn.topics.inference import infer
+from newscnn.topics.sampler import Sampler
 
 MAX_CELLS = 2**30  # words times topics
 
@@ -136,9 +136,7 @@ class LDA:
     def load(cls, path: StrPath) -> Self:
         """From a file that `save` wrote, or a classifier's."""
         with open_parts(path, ["topics"]) as parts:
-            if "topics" not in parts:
-                raise UserError("this model has no topics")
-            return cls.from_part(parts["topics"])
+            return cls.from_parts(parts)
 
     def to_part(self) -> Part:
         settings = ("num_topics", "alpha", "beta", "iterations", "min_count", "seed")
@@ -151,7 +149,9 @@ class LDA:
         }
 
     @classmethod
-    def from_part(cls, part: Part) -> Self:
+    def from_parts(cls, parts: dict[str, Part]) -> Self:
+        if (part := parts.get("topics")) is None:
+            raise UserError("this model has no topics")
         lda = cls(**part["settings"])
         lda._set_vocabulary(Vocabulary(words_in(part)))
         cells = array_in(part, "cells", np.int32, None)

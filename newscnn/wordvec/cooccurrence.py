@@ -12,7 +12,7 @@ import numpy as np
 
 from newscnn.kernels import kernel, share_jobs
 from newscnn.progress import progress
-from newscnn.wordvec.trainer import Text
+from newscnn.wordvec.text import Text
 
 PAIR = np.dtype([("first", np.int32), ("second", np.int32), ("count", np.float32)])
 

@@ -3,14 +3,18 @@
     loss = 1/2 sum_ij f(X_ij) (w_i . c_j + b_i + d_j - log X_ij)^2
     f(x) = min(1, x / x_max)^0.75
 
-    X_ij  how often word j is near word i (`cooccurrence.py`)
-    w_i   row i of `vectors`; c_j is row V + j, and b and d lie in `biases` in the same way
+    X_ij   count            how often word j is near word i (`cooccurrence.py`)
+    f      weight
+    w_i    vectors[i]       b_i   biases[i]
+    c_j    vectors[V + j]   d_j   biases[V + j]      for V words
 
 AdaGrad divides each parameter's step by the root of its summed squared gradients. A word's final
-vector is w + c. As in the authors' program, a pair's error is clipped, to keep huge counts stable.
+vector is w + c. Not in the paper, but in the authors' program: a pair's error is clipped, to keep
+huge counts stable.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -20,7 +24,8 @@ from newscnn.errors import check_range
 from newscnn.kernels import hot_kernel, inline, share_jobs
 from newscnn.simd import Rows, add_to, dot, load, prefetch, sqrt, store
 from newscnn.wordvec.cooccurrence import Cooccurrences
-from newscnn.wordvec.trainer import Text, Trainer
+from newscnn.wordvec.text import Text
+from newscnn.wordvec.trainer import Trainer
 
 POWER, MAX_ERROR = np.float32(0.75), np.float32(100)
 JOB = 2**16  # pairs
@@ -52,29 +57,25 @@ class GloVe(Trainer):
         check_range("x_max", self.x_max, 1e-9, 1e18)
         check_range("max_pairs", self.max_pairs, 1, 2**32)
 
-    def _prepare(
-        self, text: Text, workers: int
-    ) -> tuple[Callable[[int], float], Callable[[], np.ndarray]]:
+    def _epochs(self, text: Text, workers: int) -> Iterator[tuple[float, np.ndarray]]:
         rng = np.random.default_rng(self.seed)
         counts = Cooccurrences(text, self.window, self.max_pairs, workers, rng)
         words, size = len(text.counts), self.vector_size
         vectors = Rows.of((rng.random((2 * words, size), np.float32) - 0.5) / size)
         squares = Rows.of(np.ones_like(vectors.array))
         model = Parameters(vectors, squares, np.tile(np.array([0, 1], np.float32), (2 * words, 1)))
-        settings = np.float32(self.alpha), np.float32(self.x_max)
+        rate, x_max = np.float32(self.alpha), np.float32(self.x_max)
 
-        def run_shard(pairs: np.ndarray) -> float:
-            def run_job(worker: int, job: int) -> float:
-                return train(pairs[job * JOB : (job + 1) * JOB], model, *settings)
+        def run_job(worker: int, job: int) -> float:
+            return train(pairs[job * JOB : (job + 1) * JOB], model, rate, x_max)
 
-            return sum(share_jobs(run_job, -(-len(pairs) // JOB), workers))
-
-        def run_epoch(epoch: int) -> float:
-            loss = sum(map(run_shard, counts.shards()))
+        for _ in range(self.epochs):
+            loss = 0.0
+            for pairs in counts.shards():
+                loss += sum(share_jobs(run_job, math.ceil(len(pairs) / JOB), workers))
+            w, c = np.split(vectors.array[:, :size], 2)
             self._check_stable(vectors.array * 10)  # AdaGrad's steps are bounded, so look closer
-            return loss / (2 * counts.size)
-
-        return run_epoch, lambda: vectors.array[:words, :size] + vectors.array[words:, :size]
+            yield loss / (2 * counts.size), w + c
 
 
 @hot_kernel
@@ -118,6 +119,6 @@ def adagrad(
 @inline
 def fetch_ahead(pair: Any, words: int, model: Parameters) -> None:
     """Pairs come in random order, so the rarer word's rows are seldom in the cache."""
-    for row in (pair.second + 0, pair.second + words):
+    for row in (np.int64(pair.second), pair.second + words):
         prefetch(model.vectors, row)
         prefetch(model.squares, row)

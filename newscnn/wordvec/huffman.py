@@ -5,6 +5,8 @@ path length. The words come sorted, and each join is no lighter than the last, s
 work of a heap.
 
 Inner nodes are numbered from the root, 0, in order of falling weight. Word w is node V - 1 + w.
+
+    counts 5, 2, 1, 1:  node 0 = word 0 + node 1   node 1 = word 1 + node 2   node 2 = the rest
 """
 
 from typing import NamedTuple
@@ -38,6 +40,7 @@ def _grow(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     leaf, joined = size - 1, inner - 1  # the lightest of each queue
     for node in range(inner - 1, -1, -1):
         for side in (-1, 1):
+            # Take a word if any is left, and no joined tree is waiting or lighter.
             if leaf >= inner and (joined == node or weight[leaf] <= weight[joined]):
                 child, leaf = leaf, leaf - 1
             else:
@@ -49,6 +52,7 @@ def _grow(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _walk(parent: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The fields of `Paths`. A parent is numbered before its children, so one pass finds depths."""
     inner = len(parent) // 2
     depth, starts = np.zeros(len(parent), np.int32), np.zeros(inner + 2, np.int32)
     for node in range(1, len(parent)):

@@ -1,6 +1,6 @@
-"""What word2vec and GloVe share: their settings, vocabulary, and the text cut into jobs."""
+"""What word2vec and GloVe share: their settings, and what goes on around the epochs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -10,37 +10,8 @@ from newscnn.corpus.corpus import Corpus, Documents
 from newscnn.errors import UserError, check_range, count_workers
 from newscnn.progress import progress
 from newscnn.simd import MAX_WIDTH
+from newscnn.wordvec.text import Text
 from newscnn.wordvec.vectors import WordVectors
-
-
-class Text:
-    """A corpus, with its words ranked by count and its tokens cut into jobs for the threads."""
-
-    def __init__(self, corpus: Corpus, min_count: int, workers: int) -> None:
-        self.corpus = corpus
-        self.kept = corpus.commonest(min_count)
-        self.counts = corpus.counts()[self.kept]
-        if len(self.kept) < 2:
-            raise UserError(f"word vectors need two distinct words that occur {min_count}+ times")
-        # Jobs translate their own tokens by this table, so the corpus is never copied whole.
-        self.rank = np.full(len(corpus.vocabulary), -1, np.int32)
-        self.rank[self.kept] = np.arange(len(self.kept))
-        if not any(b.keep(self.rank[b.ids] >= 0).lengths.max() > 1 for b in corpus.batches(2**16)):
-            raise UserError("no document holds two known words, so no word has a context")
-
-        # Jobs are of equal size, whatever the lines' lengths, and end with a document if they can.
-        size = int(np.clip(len(corpus.ids) // (16 * workers), 2**12, 2**16))
-        cuts = np.arange(0, len(corpus.ids), size)
-        ends = corpus.offsets[np.searchsorted(corpus.offsets, cuts)]
-        self.cuts = np.unique([*np.where(ends - cuts < size, ends, cuts), len(corpus.ids)])
-        self.jobs = len(self.cuts) - 1
-
-    def job(self, number: int) -> tuple[np.ndarray, np.ndarray]:
-        """A copy of one job's word ids, and where in them each document ends."""
-        start, stop = self.cuts[number : number + 2]
-        first, last = np.searchsorted(self.corpus.offsets, [start + 1, stop])
-        ends = np.append(self.corpus.offsets[first:last], stop) - start
-        return self.corpus.ids[start:stop].copy(), ends
 
 
 @dataclass(kw_only=True, eq=False)
@@ -70,22 +41,20 @@ class Trainer:
         workers = count_workers(self.workers)
         text = Text(Corpus.of(documents), max(self.min_count, 1), workers)
         words = text.corpus.vocabulary_of(text.kept).words
-        run_epoch, vectors = self._prepare(text, min(workers, text.jobs))
         self.losses_ = []
-        bar = progress(range(self.epochs), type(self).__name__, unit="epoch")
-        for epoch in bar:
-            self.losses_.append(run_epoch(epoch))
-            bar.set_postfix(loss=f"{self.losses_[-1]:.4f}", refresh=False)
-            if callback or epoch == self.epochs - 1:
-                self.wv = WordVectors(words, vectors(), text.counts)
+        epochs = self._epochs(text, min(workers, text.jobs))
+        bar = progress(epochs, type(self).__name__, total=self.epochs, unit="epoch")
+        for loss, vectors in bar:
+            self.losses_.append(loss)
+            bar.set_postfix(loss=f"{loss:.4f}", refresh=False)
+            if callback or len(self.losses_) == self.epochs:
+                self.wv = WordVectors(words, vectors.copy(), text.counts)
             if callback:
                 callback(self)
         return self
 
-    def _prepare(
-        self, text: Text, workers: int
-    ) -> tuple[Callable[[int], float], Callable[[], np.ndarray]]:
-        """Gives a function that runs an epoch and returns its loss, and one that gets vectors."""
+    def _epochs(self, text: Text, workers: int) -> Iterator[tuple[float, np.ndarray]]:
+        """Train. After each epoch, yield its mean loss and the vectors so far."""
         raise NotImplementedError
 
     def _check_stable(self, vectors: np.ndarray) -> None:

@@ -51,9 +51,12 @@ class WordVectors:
     def save_word2vec_format(self, path: StrPath, binary: bool | None = None) -> None:
         formats.write(path, self.index_to_key, self.vectors, binary)
 
+    def to_part(self) -> Part:
+        """As a classifier's file holds them."""
+        return {"words": self.index_to_key, "vectors": self.vectors}
+
     @classmethod
     def from_part(cls, part: Part) -> "WordVectors":
-        """The vectors inside a classifier's file."""
         words = words_in(part)
         return cls(words, array_in(part, "vectors", np.float32, len(words), None))
 

@@ -4,7 +4,7 @@ The objective and the update are in `word2vec_kernel.py`. Names and defaults are
 that `workers` defaults to every core.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,8 @@ from newscnn.kernels import random_states, share_jobs
 from newscnn.simd import Rows
 from newscnn.wordvec.hot_rows import Copy, shared_matrix
 from newscnn.wordvec.huffman import Paths, huffman_paths
-from newscnn.wordvec.trainer import Text, Trainer
+from newscnn.wordvec.text import Text
+from newscnn.wordvec.trainer import Trainer
 from newscnn.wordvec.word2vec_kernel import Tables, Worker, subsample, train
 
 
@@ -45,9 +46,7 @@ class Word2Vec(Trainer):
         if not self.hs and not self.negative:
             raise UserError("hs=0 and negative=0 leave nothing to learn: set one of them")
 
-    def _prepare(
-        self, text: Text, workers: int
-    ) -> tuple[Callable[[int], float], Callable[[], np.ndarray]]:
+    def _epochs(self, text: Text, workers: int) -> Iterator[tuple[float, np.ndarray]]:
         rng = np.random.default_rng(self.seed)
         chance = np.zeros(len(text.rank), np.float32)  # words under min_count are never kept
         chance[text.kept] = keep_chances(text.counts, self.sample)
@@ -55,28 +54,25 @@ class Word2Vec(Trainer):
         team = self._team(text.counts * chance[text.kept], tables, workers, rng)
         vectors = team[0].inputs.rows.array[: len(text.counts), : self.vector_size]
 
-        def run_epoch(epoch: int) -> float:
+        def run_job(worker: int, job: int) -> tuple[float, int]:
+            words, ends = text.job(job)
+            kept = subsample(words, ends, chance, text.rank, team[worker].random)
+            return train(words[:kept], ends, rates[job], rates[job + 1], tables, team[worker])
+
+        for epoch in range(self.epochs):
             # The rate falls in a straight line, from alpha at the first token to min_alpha.
             done = (epoch + text.cuts / text.cuts[-1]) / self.epochs
             rates = self.alpha - (self.alpha - min(self.min_alpha, self.alpha)) * done
-
-            def run_job(worker: int, job: int) -> tuple[float, int]:
-                words, ends = text.job(job)
-                kept = subsample(words, ends, chance, text.rank, team[worker].random)
-                fall = rates[job] - rates[job + 1]
-                return train(words[:kept], ends, rates[job], fall, tables, team[worker])
-
             loss, predictions = np.sum(share_jobs(run_job, text.jobs, workers), axis=0)
             self._check_stable(vectors)
-            return float(loss / max(predictions, 1))
-
-        return run_epoch, vectors.copy
+            yield float(loss / max(predictions, 1)), vectors
 
     def _tables(self, counts: np.ndarray, rng: np.random.Generator) -> Tables:
         """The output matrix has a row for each tree node, then (with negatives) for each word."""
         words = np.arange(len(counts), dtype=np.int32)
         no_tree = Paths(np.zeros(len(words) + 1, np.int32), words[:0], np.zeros(0, np.int8))
-        paths, noise = huffman_paths(counts) if self.hs else no_tree, np.zeros(2, np.int32)
+        paths = huffman_paths(counts) if self.hs else no_tree
+        noise = np.zeros(2, np.int32)
         if self.negative:
             own_rows = words + np.int32(len(words) - 1 if self.hs else 0)
             starts, nodes, turns = paths
@@ -85,6 +81,7 @@ class Word2Vec(Trainer):
                 np.insert(nodes, starts[1:], own_rows),
                 np.insert(turns, starts[1:], 1),
             )
+            # A shuffled list in which each word stands about count ^ 0.75 times.
             weights = counts.astype(float) ** self.ns_exponent
             copies = rng.multinomial(max(2**16, 32 * len(words)), weights / weights.sum())
             noise = rng.permutation(np.repeat(own_rows, copies))
@@ -95,10 +92,12 @@ class Word2Vec(Trainer):
     ) -> list[Worker]:
         """Start the input vectors small and random, and the output vectors at zero."""
         size, lengths = self.vector_size, np.diff(tables.paths.starts)
+        # `hot_rows.py` needs to know how often each row is updated, and how hard.
         frequency = counts / counts.sum()
         visits = np.bincount(tables.paths.nodes, np.repeat(frequency, lengths))
         np.add.at(visits, tables.noise, self.negative / len(tables.noise))
         pull = self.alpha * (self.window + 1)  # the mean context holds window + 1 words
+
         start = (rng.random((len(counts), size), np.float32) * 2 - 1) / size
         inputs = shared_matrix(start, frequency * pull, workers)
         start = np.zeros((len(visits), size), np.float32)

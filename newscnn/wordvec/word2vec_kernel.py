@@ -14,7 +14,8 @@ With step_j = rate * s_j * sigmoid(-s_j u_j . h), gradient descent is
 
     u_j += step_j * h        h += sum_j step_j * u_j   (the *error*)
 
-    v_w  inputs     u_j  outputs     h  hidden     s_j  signs     eta  rate
+    input vectors   inputs      h        hidden      s_j      signs
+    u_j             outputs     error    errors      step_j   steps
 
 As in the original program, each CBOW context word gets the whole error. The gradient would give
 it 1/C of that, for C context words, so the input vectors in effect learn at C times the rate.
@@ -64,83 +65,34 @@ class Worker(NamedTuple):
 
 @hot_kernel
 def train(
-    words: np.ndarray, ends: np.ndarray, rate: float, fall: float, tables: Tables, worker: Worker
+    words: np.ndarray, ends: np.ndarray, first: float, last: float, tables: Tables, worker: Worker
 ) -> tuple[float, int]:
-    """Learn from documents that end at `ends`, while the rate falls by `fall`.
+    """Learn from documents that end at `ends`, while the rate falls from `first` to `last`.
 
     Gives the total loss and the number of predictions.
     """
-    inputs, context, hidden, errors = (
-        worker.inputs.rows,
-        worker.context,
-        worker.hidden,
-        worker.errors,
-    )
-    loss, predictions, start, fall_a_word = 0.0, 0, 0, fall / ends[-1]
-    cursor = random_below(worker.random, len(tables.noise) // 2)
+    loss, predictions, start, fall = 0.0, 0, 0, (first - last) / ends[-1]
+    cursor = random_below(worker.random, len(tables.noise) // 2)  # where the negatives are read
     for end in ends:
         for centre in range(start, end):
-            if centre % MERGE_EVERY == 0:
-                merge(worker.inputs)
-                merge(worker.outputs)
             cursor = cursor + tables.negative if 2 * cursor < len(tables.noise) else 0
             fetch_ahead(words, centre, cursor, tables, worker)
+            if centre % MERGE_EVERY == 0:
+                share_changes(worker)
+
             size = find_context(words, start, centre, end, tables.window, worker)
             if size == 0:
                 continue
             targets = find_targets(words[centre], cursor, tables, worker)
-
-            if tables.skipgram:
-                for c in range(size):
-                    store(hidden, c, load(inputs, context[c]))
-            else:
-                total = zero(inputs)
-                for c in range(size):
-                    total += load(inputs, context[c])
-                store(hidden, 0, total * (1 / size))
-
-            count = size if tables.skipgram else 1
-            loss += learn(count, targets, np.float32(rate - fall_a_word * centre), worker)
+            count = find_hidden(size, tables.skipgram, worker)
+            loss += learn(count, targets, np.float32(first - fall * centre), worker)
             predictions += count
             for c in range(size):
-                add_to(inputs, context[c], load(errors, c if tables.skipgram else 0))
+                error = load(worker.errors, c if tables.skipgram else 0)
+                add_to(worker.inputs.rows, worker.context[c], error)
         start = end
-    merge(worker.inputs)
-    merge(worker.outputs)
+    share_changes(worker)
     return loss, predictions
-
-
-@inline
-def learn(count: int, targets: int, rate: np.float32, worker: Worker) -> np.float32:
-    """One step on `count` hidden vectors: move the output vectors, fill `errors`, give the loss."""
-    outputs, rows, signs, steps = worker.outputs.rows, worker.targets, worker.signs, worker.steps
-    loss = np.float32(0)
-    for i in range(count):
-        h = load(worker.hidden, i)
-        for j in range(targets):
-            miss, cost = logistic(signs[j] * dot(load(outputs, rows[j]), h))
-            steps[i, j] = rate * signs[j] * miss
-            loss += cost
-    for i in range(count):
-        error = zero(outputs)
-        for j in range(targets):
-            error += steps[i, j] * load(outputs, rows[j])
-        store(worker.errors, i, error)
-    for j in range(targets):
-        u = load(outputs, rows[j])
-        for i in range(count):
-            u += steps[i, j] * load(worker.hidden, i)
-        store(outputs, rows[j], u)
-    return loss
-
-
-@inline
-def logistic(z: np.float32) -> tuple[np.float32, np.float32]:
-    """sigmoid(-z) and -log sigmoid(z)."""
-    z = z if z > -LIMIT else -LIMIT  # written so that NaN, too, lands inside the table
-    z = z if z < LIMIT else LIMIT
-    point = np.uint32(z * POINTS + (LIMIT * POINTS + np.float32(0.5)))
-    return LOGISTIC[point, 0], LOGISTIC[point, 1]
 
 
 @inline
@@ -169,6 +121,61 @@ def find_targets(word: int, cursor: int, tables: Tables, worker: Worker) -> int:
         worker.targets[count], worker.signs[count] = place(worker.outputs, row), -1
         count += row != itself
     return count
+
+
+@inline
+def find_hidden(size: int, skipgram: bool, worker: Worker) -> int:
+    """Fill `hidden` with each context word's vector, or with their mean. Gives how many."""
+    inputs, context = worker.inputs.rows, worker.context
+    if skipgram:
+        for c in range(size):
+            store(worker.hidden, c, load(inputs, context[c]))
+        return size
+    total = zero(inputs)
+    for c in range(size):
+        total += load(inputs, context[c])
+    store(worker.hidden, 0, total * (1 / size))
+    return 1
+
+
+@inline
+def learn(count: int, targets: int, rate: np.float32, worker: Worker) -> np.float32:
+    """One step on `count` hidden vectors: move the output vectors, fill `errors`, give the loss."""
+    outputs, rows, signs, steps = worker.outputs.rows, worker.targets, worker.signs, worker.steps
+    loss = np.float32(0)
+    for i in range(count):  # how wrong is each answer?
+        h = load(worker.hidden, i)
+        for j in range(targets):
+            miss, cost = logistic(signs[j] * dot(load(outputs, rows[j]), h))
+            steps[i, j] = rate * signs[j] * miss
+            loss += cost
+    for i in range(count):  # error = sum_j step_j * u_j
+        error = zero(outputs)
+        for j in range(targets):
+            error += steps[i, j] * load(outputs, rows[j])
+        store(worker.errors, i, error)
+    for j in range(targets):  # u_j += step_j * h
+        u = load(outputs, rows[j])
+        for i in range(count):
+            u += steps[i, j] * load(worker.hidden, i)
+        store(outputs, rows[j], u)
+    return loss
+
+
+@inline
+def logistic(z: np.float32) -> tuple[np.float32, np.float32]:
+    """sigmoid(-z) and -log sigmoid(z)."""
+    z = z if z > -LIMIT else -LIMIT  # written so that NaN, too, lands inside the table
+    z = z if z < LIMIT else LIMIT
+    point = np.uint32(z * POINTS + (LIMIT * POINTS + np.float32(0.5)))
+    return LOGISTIC[point, 0], LOGISTIC[point, 1]
+
+
+@inline
+def share_changes(worker: Worker) -> None:
+    """A thread has its own copy of the busiest rows, which `place` finds: see `hot_rows.py`."""
+    merge(worker.inputs)
+    merge(worker.outputs)
 
 
 @inline

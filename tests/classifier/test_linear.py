@@ -14,6 +14,7 @@ from newscnn.classifier.ngrams import Block
 from newscnn.classifier.recipes import recipe_named
 from newscnn.classifier.svm import BIAS
 from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.labelled import Labelled
 from newscnn.corpus.tokenizer import Tokenizer
 
 
@@ -32,7 +33,9 @@ def test_ngram_counts_equal_those_of_spelled_out_ngrams(documents):
 def trained(news, name, **settings):
     corpus = Tokenizer().encode(news.texts[:100])[0]
     labels = np.unique(news.labels[:100], return_inverse=True)[1]
-    trainer = linear.LinearTrainer(corpus, labels, 5, recipe_named(name, **settings), "en", 0, 2)
+    trainer = linear.LinearTrainer(
+        Labelled(corpus, labels), 5, recipe_named(name, **settings), "en", 0, 2
+    )
     model = trainer.fit(np.arange(90))
     return model, model.ngrams.transform(corpus)[:90], labels[:90], trainer
 

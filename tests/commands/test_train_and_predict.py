@@ -42,7 +42,8 @@ def test_word_lists_are_stored_in_the_model(run, sample):
         "--user-dict",
         "dict",
     )
-    assert list(Classifier.load("m").filtered(["The goal of interest rates"])) == [
+    model = Classifier.load("m")
+    assert list(model.filter_(model.encode(["The goal of interest rates"]))) == [
         ["of", "interest_rates"]
     ]
 

@@ -6,7 +6,7 @@ from scipy.special import gammaln
 
 from newscnn.corpus.corpus import Corpus
 from newscnn.kernels import threads
-from newscnn.topics.gibbs import Sampler
+from newscnn.topics.sampler import Sampler
 
 
 def test_the_sampler_visits_states_as_the_enumerated_posterior_says():

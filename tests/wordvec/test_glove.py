@@ -10,7 +10,7 @@ from newscnn.simd import Rows
 from newscnn.wordvec import GloVe
 from newscnn.wordvec.cooccurrence import PAIR, Cooccurrences
 from newscnn.wordvec.glove import Parameters, train
-from newscnn.wordvec.trainer import Text
+from newscnn.wordvec.text import Text
 
 
 @given(st.lists(st.text("abcdef"), max_size=5), st.integers(1, 4), st.integers(1, 30))

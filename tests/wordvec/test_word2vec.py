@@ -5,7 +5,7 @@ import pytest
 from newscnn.corpus.corpus import Corpus
 from newscnn.errors import UserError
 from newscnn.wordvec import GloVe, Word2Vec
-from newscnn.wordvec.trainer import Text
+from newscnn.wordvec.text import Text
 from newscnn.wordvec.word2vec import keep_chances
 from newscnn.wordvec.word2vec_kernel import train
 
@@ -48,7 +48,7 @@ def test_the_update_follows_finite_differences_of_the_loss(mode):
         slope_v += scale * gradient(lambda x, window=window: loss(x, u, *window), v)
         slope_u += gradient(lambda x, window=window: loss(v, x, *window), u)
 
-    reported, _ = train(np.arange(3, dtype=np.int32), np.array([3]), rate, 0.0, tables, worker)
+    reported, _ = train(np.arange(3, dtype=np.int32), np.array([3]), rate, rate, tables, worker)
     assert reported == pytest.approx(total, rel=0.005)
     np.testing.assert_allclose((v - inputs) / rate, slope_v, atol=0.02)
     np.testing.assert_allclose((u - outputs) / rate, slope_u, atol=0.02)
