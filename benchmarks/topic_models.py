@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 from common import WORKERS, header, medians, print_machine, process, read_split, row, seconds
 
-from newscnn.corpus.corpus import Vocabulary
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.tokenizer import Tokenizer
+from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.simd import Rows
 from newscnn.topics import LDA
 from newscnn.topics.inference import word_probabilities

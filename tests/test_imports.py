@@ -6,7 +6,7 @@ import pytest
 import newscnn
 
 ROOT = Path(newscnn.__file__).parent
-BASE = {"errors", "files", "archive", "progress", "kernels", "simd", "heap"}
+BASE = {"errors", "files", "archive", "progress", "kernels", "simd", "heap", "spool"}
 MAY_IMPORT = {
     "corpus": set(),
     "wordvec": {"corpus"},

@@ -8,7 +8,8 @@ import numpy as np
 from newscnn.archive import open_parts, save_parts
 from newscnn.classifier import model_file
 from newscnn.classifier.estimator import Estimator, checked_classes, checked_labels, checked_texts
-from newscnn.classifier.linear import Linear, LinearTrainer
+from newscnn.classifier.linear import Linear
+from newscnn.classifier.linear_training import LinearTrainer
 from newscnn.classifier.mixture import Mixture
 from newscnn.classifier.recipes import Recipe, recipe_named
 from newscnn.corpus.corpus import Corpus
@@ -147,20 +148,23 @@ class Classifier(Estimator):
         callback: Callable | None,
     ) -> Self:
         """Train each half on the kept documents, and their mixture on the held-out ones."""
-        history = []
+        history, linears = [], []
         if self.neural_:
             history = self.neural_.train(data.select(kept), held, recipe, self.seed, callback)
         if recipe.linear != "none":
             options = recipe, self.tokenizer_.lang, self.seed, count_workers(self.workers)
             trainer = LinearTrainer(data, len(self.classes_), *options, self.linear_)
-            self.linear_ = trainer.fit(kept)
+            # The model that stays has seen every document. Its twin, which has not, is judged.
+            everything = np.arange(len(data.corpus))
+            same = len(kept) == len(everything)
+            linears = trainer.fit(kept) if same else trainer.fit(kept, everything)
+            self.linear_ = linears[0]
 
         scores = self._scores(held.corpus)
         self.mixture_ = self.mixture_.fitted(scores, held.labels)
         self.held_out_ = self.classes_[held.labels], self.mixture_.probabilities(scores)
         self.network_share_ = float(self.mixture_.shares(scores)[bool(self.linear_) :].sum())
-        if self.linear_ and len(kept) < len(data.corpus):  # it is cheap to give it the rest too
-            self.linear_ = trainer.fit(np.arange(len(data.corpus)))
+        self.linear_ = linears[-1] if linears else None
         self.history_ = history
         return self
 

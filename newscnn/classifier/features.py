@@ -9,8 +9,9 @@ from newscnn.archive import Part, array_in, words_in
 from newscnn.classifier.ngrams import is_short
 from newscnn.classifier.recipes import Recipe
 from newscnn.classifier.unsupervised import aligned, learn_topics, learn_vectors, random_vectors
-from newscnn.corpus.corpus import Corpus, Vocabulary
+from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.labelled import Labelled
+from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import check_range
 from newscnn.topics import LDA, weighting
 from newscnn.wordvec.vectors import WordVectors

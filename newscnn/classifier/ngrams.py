@@ -11,7 +11,6 @@ character n-grams do not drown the few words:
 An n-gram is never spelled out: it is a hash of its parts, cut down to one of four million buckets.
 """
 
-import zlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -33,9 +32,7 @@ def is_short(corpus: Corpus) -> bool:
 
 
 def hashed(corpus: Corpus) -> np.ndarray:
-    """For each token, a number that depends only on its spelling."""
-    spellings = (word.encode(errors="surrogatepass") for word in corpus.vocabulary.words)
-    return np.fromiter(map(zlib.crc32, spellings), np.uint32)[corpus.ids]
+    return corpus.vocabulary.hashes[corpus.ids]
 
 
 @dataclass(frozen=True)
@@ -55,16 +52,21 @@ class Block:
         """(document, bucket, count) for each distinct n-gram of each document."""
         if self.span:
             corpus = corpus.head(self.span) if self.span > 0 else corpus.tail(-self.span)
-        corpus = corpus.compact() if self.gap is None else corpus.spelled(self.gap)
+        if self.gap is not None:
+            corpus = corpus.spelled(spaces=bool(self.gap))
         symbols = hashed(corpus)
-        documents, hashes, keys = corpus.documents(), np.zeros_like(symbols), []
+        # A key holds a document's number above a bucket's. If it fits 32 bits, it sorts sooner.
+        kind: Any = np.uint32 if len(corpus) <= 2 ** (32 - BITS) else np.int64
+        documents = np.repeat(np.arange(len(corpus), dtype=kind) << BITS, corpus.lengths)
+        hashes, keys = np.zeros_like(symbols), []
         for n in range(1, max(self.sizes) + 1):
             starts = len(symbols[n - 1 :])
             hashes = (hashes[:starts] + symbols[n - 1 :]) * MULTIPLIER
             if n in self.sizes:
-                key = documents[:starts].astype(np.int64) << BITS | hashes >> (32 - BITS)
+                key = documents[:starts] | hashes >> (32 - BITS)
                 keys.append(key[documents[:starts] == documents[n - 1 :]])
         distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
+        distinct = distinct.astype(np.int64)  # indexing is quickest with these
         return distinct >> BITS, distinct & (2**BITS - 1), counts.astype(np.float32)
 
 

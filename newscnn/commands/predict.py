@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
@@ -74,9 +75,15 @@ def predictions(
     """Each document with its probabilities, as soon as it has arrived."""
     from newscnn.corpus.streaming import as_available
 
+    waiting: deque[Document] = deque()
+
+    def batches() -> Iterator[list[str]]:
+        for batch in as_available(documents):
+            waiting.extend(batch)
+            yield [document.text for document in batch]
+
     checked = False
-    for batch in as_available(documents):
-        corpus = model.tokenizer_.tokenize(document.text for document in batch)
+    for corpus in model.tokenizer_.stream(batches(), model.workers):
         if not checked and len(corpus.ids) >= 5:
             checked = True
             if (known := model.known_share(corpus)) < 0.3:
@@ -84,5 +91,5 @@ def predictions(
                 log.warning(
                     f"only {known:.0%} of the words are known to this model (language {lang})"
                 )
-        yield from zip(batch, model.predict_proba(corpus), strict=True)
+        yield from ((waiting.popleft(), row) for row in model.predict_proba(corpus))
         sys.stdout.flush()

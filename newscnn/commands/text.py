@@ -18,8 +18,8 @@ def tokenize(
     from newscnn.corpus.filtering import Filter
 
     wanted, texts = Filter(keep, shared.words(stop_words)), (d.text for d in shared.texts(text))
-    parts, tokenizer = shared.new_tokenizer(user_dict).stream(texts, shared.workers)
-    for corpus in map(wanted.settled(tokenizer.lang), parts):
+    batches, tokenizer = shared.new_tokenizer(user_dict).batches(texts)
+    for corpus in map(wanted.settled(tokenizer.lang), tokenizer.stream(batches, shared.workers)):
         print("".join(" ".join(tokens) + "\n" for tokens in corpus), end="", flush=True)
 
 

@@ -101,8 +101,8 @@ def infer(
         if "tokenizer" in parts:  # a model saved from Python was given tokens, and has none
             shared.check_tokenizer(tokenizer := Tokenizer(**parts["tokenizer"]["settings"]))
     lda.workers, every_share = shared.workers, "\t".join(["%.6f"] * lda.num_topics)
-    batches, _ = tokenizer.stream((d.text for d in shared.texts(text)), shared.workers)
-    for theta in chain.from_iterable(map(lda.transform, batches)):
+    batches, tokenizer = tokenizer.batches(d.text for d in shared.texts(text))
+    for theta in chain.from_iterable(map(lda.transform, tokenizer.stream(batches, shared.workers))):
         if top is None:
             print(every_share % tuple(theta.tolist()))
         else:

@@ -2,36 +2,18 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import count, islice, pairwise, repeat
+from itertools import count, islice, pairwise
 from typing import Any
 
 import numpy as np
 
+from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import UserError
 
 # Word classes. Content words are nouns, verbs and adjectives.
 PUNCTUATION, FUNCTION, CONTENT = 0, 1, 2
-
-
-@dataclass(frozen=True, eq=False)
-class Vocabulary:
-    """Distinct words. A word's id is its place in the list."""
-
-    words: list[str]
-
-    def __len__(self) -> int:
-        return len(self.words)
-
-    @cached_property
-    def index(self) -> dict[str, int]:
-        return dict(zip(self.words, count()))
-
-    def ids(self, words: Iterable[str]) -> np.ndarray:
-        """Each word's id, or -1 for a word that is not here."""
-        return np.fromiter(map(self.index.get, words, repeat(-1)), np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,23 +52,31 @@ class Corpus:
     def join(parts: Iterable["Corpus"]) -> "Corpus":
         """The parts' documents, one after another, under one vocabulary."""
         index: dict[str, int] = defaultdict(count().__next__)
+
+        def renumbered(part: Corpus) -> Corpus:
+            new_ids = np.fromiter(map(index.__getitem__, part.vocabulary.words), np.int32)
+            return replace(part, ids=new_ids[part.ids])
+
+        return Corpus.concatenate(map(renumbered, parts), index)
+
+    @staticmethod
+    def concatenate(parts: Iterable["Corpus"], words: Iterable[str]) -> "Corpus":
+        """The same for parts that already number the words alike. `words` is read last."""
         ids, classes = bytearray(), bytearray()  # these grow without a second copy
         offsets = [np.zeros(1, np.int64)]
         for part in parts:
-            new_ids = np.fromiter(map(index.__getitem__, part.vocabulary.words), np.int32)
             offsets.append(part.offsets[1:] + len(classes))
-            ids += new_ids[part.ids].tobytes()
+            ids += part.ids.tobytes()
             classes += part.classes.tobytes()
         arrays = np.frombuffer(ids, np.int32), np.frombuffer(classes, np.uint8)
-        return Corpus(*arrays, np.concatenate(offsets), Vocabulary(list(index)))
+        return Corpus(*arrays, np.concatenate(offsets), Vocabulary(list(words)))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def __iter__(self) -> Iterator[list[str]]:
-        words = self.vocabulary.words
-        for start, stop in pairwise(self.offsets):
-            yield [words[word] for word in self.ids[start:stop].tolist()]
+        for start, stop in pairwise(self.offsets.tolist()):
+            yield self.vocabulary.array[self.ids[start:stop]].tolist()
 
     @property
     def lengths(self) -> np.ndarray:
@@ -155,11 +145,11 @@ class Corpus:
         offsets = np.cumsum(kept_before, out=kept_before)[self.offsets].astype(np.int64)
         return Corpus(self.ids[mask], self.classes[mask], offsets, self.vocabulary)
 
-    def without(self, words: Iterable[str]) -> "Corpus":
-        unwanted = self.vocabulary.ids(words)
-        wanted = np.ones(len(self.vocabulary), bool)
-        wanted[unwanted[unwanted >= 0]] = False
-        return self.keep(wanted[self.ids])
+    def without(self, words: Collection[str]) -> "Corpus":
+        if not words:
+            return self
+        unwanted = np.fromiter(map(set(words).__contains__, self.vocabulary.words), bool)
+        return self.keep((~unwanted)[self.ids])
 
     def renamed(self, words: list[str]) -> "Corpus":
         """Each word replaced by its entry in `words`. Words that become equal share an id."""
@@ -173,16 +163,14 @@ class Corpus:
         ids = (np.cumsum(used, dtype=np.int32) - 1)[self.ids]
         return replace(self, ids=ids, vocabulary=self.vocabulary_of(np.flatnonzero(used)))
 
-    def spelled(self, gap: str = "") -> "Corpus":
-        """Each word, followed by `gap`, replaced by its characters."""
-        words = self.compact()
-        letters = Corpus.from_tokens([list(gap.join([*words.vocabulary.words, ""]))])
-        sizes = np.fromiter(map(len, words.vocabulary.words), np.int64) + len(gap)
-        lengths, firsts = sizes[words.ids], (np.cumsum(sizes) - sizes)[words.ids]
+    def spelled(self, spaces: bool = False) -> "Corpus":
+        """Each word replaced by its characters, and then by a space if `spaces`."""
+        alphabet, letters, firsts = self.vocabulary.spelling
+        lengths = firsts[self.ids + 1] - firsts[self.ids] - (not spaces)
         starts = np.append(0, np.cumsum(lengths))
-        places = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)
+        places = np.arange(starts[-1]) + np.repeat(firsts[self.ids] - starts[:-1], lengths)
         classes = np.repeat(self.classes, lengths)
-        return Corpus(letters.ids[places], classes, starts[self.offsets], letters.vocabulary)
+        return Corpus(letters[places], classes, starts[self.offsets], alphabet)
 
     def followed_by(self, other: "Corpus") -> "Corpus":
         """Each document with the other corpus's document of the same number after it."""
@@ -226,7 +214,7 @@ class Corpus:
         return order[:limit]
 
     def vocabulary_of(self, ids: np.ndarray) -> Vocabulary:
-        return Vocabulary([self.vocabulary.words[word] for word in ids.tolist()])
+        return Vocabulary(list(map(self.vocabulary.words.__getitem__, ids.tolist())))
 
     def trimmed(self, min_count: int = 1, limit: int | None = None) -> "Corpus":
         """Only the commonest words, numbered from the commonest down."""

@@ -9,7 +9,7 @@ import re
 import shlex
 import warnings
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
 from newscnn.corpus.corpus import CONTENT, FUNCTION, PUNCTUATION
@@ -39,7 +39,6 @@ def _classify(word: str, content: bool = True) -> tuple[str, int]:
 
 
 def _chinese(cut: Callable[[str], list[str]], tag: Callable[[str], Any]) -> Segmenter:
-    @lru_cache(2**17)
     def describe(word: str) -> tuple[str, int]:
         *_, (_, last_tag) = tag(word)  # if the word splits when alone, its last part is its head
         return _classify(word, last_tag.startswith(CHINESE_CONTENT))
@@ -97,6 +96,6 @@ SEGMENTERS: dict[str, Callable[[str], Segmenter]] = {
 
 
 @cache
-def segmenter(name: str, lang: str) -> Segmenter:
-    """Load a segmenter, once in each process."""
+def load_segmenter(name: str, lang: str) -> Segmenter:
+    """Once in each process."""
     return SEGMENTERS[name](lang)

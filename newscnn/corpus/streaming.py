@@ -11,9 +11,9 @@ PAUSE = 0.01  # seconds without a new document that end a batch
 
 
 def as_available(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """A thread reads one batch ahead. Its error, if any, comes after the documents before it."""
-    waiting: queue.SimpleQueue[Document | Exception | None] = queue.SimpleQueue()
-    room = threading.Semaphore(0)
+    """An empty batch marks a pause, and comes before the end or an error too."""
+    waiting: queue.SimpleQueue[Document | Exception | str] = queue.SimpleQueue()
+    room = threading.Semaphore(0)  # the reader stays one batch ahead, and no more
 
     def read() -> None:
         try:
@@ -22,32 +22,30 @@ def as_available(documents: Iterable[Document]) -> Iterator[list[Document]]:
                 waiting.put(document)
                 count, size = count + 1, size + len(document.text)
                 if count == BATCH_DOCUMENTS or size >= BATCH_CHARACTERS:
-                    waiting.put(full)
+                    waiting.put("full")
                     room.acquire()
                     count = size = 0
-            waiting.put(None)
+            waiting.put("end")
         except Exception as error:
             waiting.put(error)
 
-    full = Document("", None, "the end of a full batch")
     threading.Thread(target=read, name="reader", daemon=True).start()
     batch: list[Document] = []
-    while True:
+    item: Document | Exception | str = "pause"
+    while item != "end":
         try:
-            item = waiting.get(timeout=PAUSE if batch else None)
+            item = waiting.get(timeout=None if item == "pause" else PAUSE)
         except queue.Empty:
-            yield batch
-            batch = []
-            continue
-        if item is full:
-            room.release()
-        elif isinstance(item, Document):
+            item = "pause"
+        if isinstance(item, Document):
             batch.append(item)
             continue
+        if item == "full":
+            room.release()
         if batch:
             yield batch
             batch = []
+        if item != "full":
+            yield []
         if isinstance(item, Exception):
             raise item
-        if item is None:
-            return

@@ -1,24 +1,25 @@
-"""Texts in, a `Corpus` out, on all cores."""
+"""Texts in, a `Corpus` out: clean each, cut it into keys on all cores, and number the keys."""
 
-import re
-import signal
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import chain, groupby, islice
-
-import numpy as np
+from functools import lru_cache
+from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from newscnn.corpus.cleaning import normalise, strip_markup
-from newscnn.corpus.corpus import CONTENT, Corpus
+from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.languages import LANGUAGES, judge_language
-from newscnn.corpus.segmenters import MECAB_DICTIONARIES, SEGMENTERS, segmenter
-from newscnn.errors import UserError, check_choice, check_range, count_workers
+from newscnn.corpus.processes import in_order
+from newscnn.corpus.segmenters import MECAB_DICTIONARIES, SEGMENTERS, Segmenter, load_segmenter
+from newscnn.corpus.user_words import keeping_whole
+from newscnn.errors import UserError, check_choice, check_range
 from newscnn.progress import progress
 
+if TYPE_CHECKING:  # it imports Numba, which the other processes can do without
+    from newscnn.corpus.lexicon import Lexicon
+
 BATCH_CHARACTERS = 2**20
-USER_WORD = "\0"  # marks a key as the user's own word; no normalised text holds it
+REMEMBERED = 2**18  # keys, in a stream
 
 
 @dataclass(frozen=True)
@@ -41,76 +42,56 @@ class Tokenizer:
         for word in self.user_words:
             check_range("the length of a dictionary word", len(word.strip()), 1, 100)
 
-    def encode(
-        self, texts: Iterable[str], workers: int | None = None
-    ) -> tuple[Corpus, "Tokenizer"]:
-        """Tokenize any amount of text. Also gives the tokenizer as settled for this text."""
-        parts, settled = self.stream(texts, workers)
-        return Corpus.join(_counted(parts)), settled
-
-    def stream(
-        self, texts: Iterable[str], workers: int | None = None
-    ) -> tuple[Iterator[Corpus], "Tokenizer"]:
-        """The same, one batch at a time."""
-        batches = _batches(texts)
-        head = list(islice(batches, 4))
-        sample = list(chain.from_iterable(head))
-        settled = self.settled(sample[:: len(sample) // 500 + 1])
-        # A short text does not repay starting processes.
-        workers = count_workers(workers) if len(head) == 4 else 1
-        if workers > 1:
-            return settled._in_processes(chain(head, batches), workers), settled
-        return map(settled.tokenize, chain(head, batches)), settled
-
     def settled(self, sample: Iterable[str]) -> "Tokenizer":
         lang = self.lang or judge_language(sample)
         return replace(self, lang=lang, name=self.name or LANGUAGES[lang])
 
-    def tokenize(self, texts: Iterable[str]) -> Corpus:
-        """One batch, in this process."""
-        cut, describe = segmenter(self.name, self.lang)
-        pattern = _any_word(self.user_words) if self.user_words else None
+    def encode(
+        self, texts: Iterable[str], workers: int | None = None
+    ) -> tuple[Corpus, "Tokenizer"]:
+        """Tokenize any amount of text. Also gives the tokenizer as settled for this text."""
+        batches, settled = self.batches(texts)
+        lexicon = settled._new_lexicon()
+        parts = map(lexicon.encode, settled._cut_all(batches, workers))
+        return Corpus.concatenate(_counted(parts), lexicon.words), settled
 
-        def keys(text: str) -> list[str]:
-            if self.strip_markup:
-                text = strip_markup(text)
-            if self.name != "whitespace":  # segmented text is taken exactly as it is
-                text = normalise(text)
-            if pattern is None:
-                return cut(text)
-            pieces = enumerate(pattern.split(text))  # the odd ones are the user's words
-            return [
-                k for i, piece in pieces for k in ([USER_WORD + piece] if i % 2 else cut(piece))
-            ]
+    def batches(self, texts: Iterable[str]) -> tuple[Iterator[list[str]], "Tokenizer"]:
+        """The texts in batches, and the tokenizer as settled by the first few."""
+        batches = _batches(texts)
+        head = list(islice(batches, 4))
+        sample = list(chain.from_iterable(head))
+        return chain(head, batches), self.settled(sample[:: len(sample) // 500 + 1])
 
-        corpus = Corpus.from_tokens(map(keys, texts))
-        described = [
-            (key[1:].replace(" ", "_"), CONTENT)
-            if pattern and key[:1] == USER_WORD
-            else describe(key)
-            for key in corpus.vocabulary.words
-        ]
-        classes = np.array([word_class for _, word_class in described], np.uint8)
-        corpus = replace(corpus, classes=classes[corpus.ids])
-        return corpus.renamed([word.strip() for word, _ in described]).without([""])
+    def stream(self, batches: Iterable[list[str]], workers: int | None = None) -> Iterator[Corpus]:
+        """A corpus for each batch, in memory that does not grow. An empty batch is a pause."""
+        lexicon = self._new_lexicon()
+        for documents in self._cut_all(batches, workers):
+            yield lexicon.encode(documents).compact()
+            if len(lexicon) > REMEMBERED:
+                lexicon = self._new_lexicon()
 
-    def _in_processes(self, batches: Iterable[list[str]], workers: int) -> Iterator[Corpus]:
-        # Segmenters hold the GIL. loky starts fresh processes on every system, as `spawn` does,
-        # but never imports the user's script again, so that needs no `__main__` guard.
-        from loky import ProcessPoolExecutor
+    def _cut_all(self, batches: Iterable[list[str]], workers: int | None) -> Iterator[list[bytes]]:
+        # Splitting at spaces is about as quick as sending the text to another process.
+        return in_order(self._cut, batches, 1 if self.name == "whitespace" else workers)
 
-        with ProcessPoolExecutor(
-            workers,
-            initializer=signal.signal,
-            initargs=(signal.SIGINT, signal.SIG_IGN),  # Ctrl-C is this process's business
-            env={"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"},  # a dictionary filling up is not a leak
-        ) as pool:
-            running: deque = deque()
-            for batch in batches:
-                running.append(pool.submit(self.tokenize, batch))
-                if len(running) > 2 * workers:  # read no further ahead than keeps them busy
-                    yield running.popleft().result()
-            yield from (future.result() for future in running)
+    def _cut(self, texts: list[str]) -> list[bytes]:
+        """Each text's keys, one a line. This is the part that runs in other processes."""
+        cleaned: Iterable[str] = map(strip_markup, texts) if self.strip_markup else texts
+        if self.name != "whitespace":  # segmented text is taken exactly as it is
+            cleaned = map(normalise, cleaned)
+        cuts = map(_segmenter(self).cut, cleaned)
+        return [("\n".join(keys) + "\n").encode(errors="surrogatepass") for keys in cuts]
+
+    def _new_lexicon(self) -> "Lexicon":
+        from newscnn.corpus.lexicon import Lexicon
+
+        return Lexicon(_segmenter(self).describe)
+
+
+@lru_cache(16)
+def _segmenter(tokenizer: Tokenizer) -> Segmenter:
+    plain = load_segmenter(tokenizer.name, tokenizer.lang)
+    return keeping_whole(plain, tokenizer.user_words) if tokenizer.user_words else plain
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
@@ -130,18 +111,3 @@ def _counted(parts: Iterable[Corpus]) -> Iterator[Corpus]:
         for part in parts:
             bar.update(len(part))
             yield part
-
-
-@cache
-def _any_word(words: tuple[str, ...]) -> re.Pattern[str]:
-    """Matches the longest of these words, though never a part of a run of Latin letters."""
-
-    def tree(endings: list[str]) -> str:  # words share their beginnings, so matching stays quick
-        branches = [
-            first and re.escape(first) + tree([ending[1:] for ending in group])
-            for first, group in groupby(endings, lambda ending: ending[:1])
-        ]
-        return f"(?:{'|'.join(reversed(branches))})"
-
-    edge = "(?:(?<![a-z0-9])|(?![a-z0-9]))"
-    return re.compile(f"{edge}({tree(sorted({normalise(w).strip() for w in words}))}){edge}")

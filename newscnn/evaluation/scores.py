@@ -14,17 +14,17 @@ def score(
 
     Macro means are over the classes that occur in the truth or in the predictions.
     """
-    from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
-
     known, actual = [str(label) for label in classes], np.array([str(label) for label in truth])
     predicted = np.array(known)[probabilities.argmax(axis=1)]
-    labels = sorted({*actual.tolist(), *predicted.tolist()})
-    *columns, support = precision_recall_fscore_support(
-        actual, predicted, labels=labels, average=None, zero_division=0
-    )
-    measures = dict(zip(("precision", "recall", "f1"), columns, strict=True))
-    # One more label than is used, or scikit-learn warns of a test set with a single class.
-    confusion = confusion_matrix(actual, predicted, labels=[*labels, "\t"])[:-1, :-1]
+    names, numbers = np.unique([actual, predicted], return_inverse=True)
+    labels, confusion = names.tolist(), np.zeros((len(names), len(names)), int)
+    np.add.at(confusion, tuple(numbers.reshape(2, -1)), 1)
+    right, support, claimed = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
+    measures = {
+        "precision": right / np.maximum(claimed, 1),
+        "recall": right / np.maximum(support, 1),
+        "f1": 2 * right / (claimed + support),
+    }
     return {
         "documents": len(actual),
         "accuracy": float(np.mean(actual == predicted)),

@@ -14,7 +14,8 @@ from typing import Any, Self
 import numpy as np
 
 from newscnn.archive import Part, array_in, open_parts, save_parts, words_in
-from newscnn.corpus.corpus import Corpus, Documents, Vocabulary
+from newscnn.corpus.corpus import Corpus, Documents
+from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import UserError, check_range, count_workers
 from newscnn.files import StrPath
 from newscnn.kernels import threads

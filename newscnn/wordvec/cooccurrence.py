@@ -4,14 +4,13 @@ X is symmetric, so only pairs with i <= j are kept. It can outgrow memory, so it
 into shards that are counted one at a time, shuffled, and left in a temporary file.
 """
 
-import tempfile
-import weakref
 from collections.abc import Iterator
 
 import numpy as np
 
 from newscnn.kernels import kernel, share_jobs
 from newscnn.progress import progress
+from newscnn.spool import Spool
 from newscnn.wordvec.text import Text
 
 PAIR = np.dtype([("first", np.int32), ("second", np.int32), ("count", np.float32)])
@@ -27,26 +26,20 @@ class Cooccurrences:
         room = np.minimum(np.arange(words) + 1, 2 * window * text.counts)
         shards = min(-(-room.sum() // max_pairs), words)
 
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (closed with this object)
-        weakref.finalize(self, self._file.close)
-        self._sizes: list[int] = []
-        for shard in progress(range(shards), "counting pairs", unit="shard"):
+        def count(worker: int, job: int) -> np.ndarray:
+            rows = np.arange(shard, words, shards)[job::workers].copy()
+            pairs = np.empty(room[rows].sum(), PAIR)
+            return pairs[: _count(rows, places, starts, ids, offsets, text.rank, window, pairs)]
 
-            def count(worker: int, job: int, shard: int = shard) -> np.ndarray:
-                rows = np.arange(shard, words, shards)[job::workers].copy()
-                pairs = np.empty(room[rows].sum(), PAIR)
-                return pairs[: _count(rows, places, starts, ids, offsets, text.rank, window, pairs)]
-
+        self._spool, self.size = Spool(), 0
+        for shard in progress(range(shards), "counting pairs", unit="shard"):  # noqa: B007
             pairs = np.concatenate(share_jobs(count, workers, workers))
-            self._file.write(pairs.take(rng.permutation(len(pairs))).data)
-            self._sizes.append(len(pairs))
-        self.size = sum(self._sizes)
+            self._spool.append(pairs.take(rng.permutation(len(pairs))))
+            self.size += len(pairs)
 
     def shards(self) -> Iterator[np.ndarray]:
         """Arrays of `PAIR`, in which each pair stands once."""
-        self._file.seek(0)
-        for size in self._sizes:
-            yield np.fromfile(self._file, PAIR, size)
+        return (pairs for (pairs,) in self._spool)
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from newscnn.archive import Part, array_in, words_in
-from newscnn.corpus.corpus import Vocabulary
+from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import UserError, check_range
 from newscnn.files import StrPath
 from newscnn.wordvec import evaluation, formats

@@ -9,7 +9,7 @@ from scipy.stats import chi2_contingency
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
-from newscnn.classifier import linear
+from newscnn.classifier import linear_training as linear
 from newscnn.classifier.ngrams import Block
 from newscnn.classifier.recipes import recipe_named
 from newscnn.classifier.svm import BIAS
@@ -36,7 +36,7 @@ def trained(news, name, **settings):
     trainer = linear.LinearTrainer(
         Labelled(corpus, labels), 5, recipe_named(name, **settings), "en", 0, 2
     )
-    model = trainer.fit(np.arange(90))
+    _, model = trainer.fit(np.arange(50), np.arange(90))
     return model, model.ngrams.transform(corpus)[:90], labels[:90], trainer
 
 

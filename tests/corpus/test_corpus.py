@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newscnn.corpus.corpus import Corpus, Vocabulary
+from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.vocabulary import Vocabulary
 
 DOCUMENTS = st.lists(st.lists(st.text("ab中", min_size=1, max_size=3), max_size=6), max_size=6)
 
@@ -15,7 +16,9 @@ def test_array_operations_equal_list_operations(documents, n):
     assert list(corpus.tail(n)) == [d[-n:] for d in documents]
     assert list(corpus.without(["a"])) == [[w for w in d if w != "a"] for d in documents]
     assert list(corpus.within(Vocabulary(["b"]))) == [["b"] * d.count("b") for d in documents]
-    assert list(corpus.spelled(" ")) == [list("".join(w + " " for w in d)) for d in documents]
+    assert list(corpus.spelled(spaces=True)) == [
+        list("".join(w + " " for w in d)) for d in documents
+    ]
     assert list(corpus.followed_by(corpus.spelled())) == [[*d, *"".join(d)] for d in documents]
     assert list(corpus.select(np.arange(len(corpus))[::-1])) == documents[::-1]
     assert list(Corpus.join(corpus.batches(n))) == documents

@@ -16,9 +16,10 @@ def test_a_document_is_given_before_the_next_arrives():
 
     batches = streaming.as_available(typed())
     assert [document.text for document in next(batches)] == ["first"]
+    assert next(batches) == []
     answered.set()
     with pytest.raises(ValueError, match="bad line"):
-        next(batches)
+        list(batches)
 
 
 def test_reading_stays_two_batches_ahead_at_most(monkeypatch):

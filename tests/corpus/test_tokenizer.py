@@ -76,3 +76,11 @@ def test_worker_processes_give_the_same_corpus(sample, monkeypatch):
     texts = [document.text for document in read_labelled(sample / "zh.tsv")]
     one, two = (Tokenizer().encode(texts, workers)[0] for workers in (1, 2))
     assert one.digest() == two.digest()
+
+
+def test_a_stream_that_forgets_its_words_gives_the_same_tokens(sample, monkeypatch):
+    monkeypatch.setattr(tokenizer, "REMEMBERED", 50)
+    texts = [document.text for document in read_labelled(sample / "zh.tsv")]
+    whole, settled = Tokenizer().encode(texts)
+    parts = list(settled.stream(([text] for text in texts), workers=1))
+    assert [tokens for part in parts for tokens in part] == list(whole)

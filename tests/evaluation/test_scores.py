@@ -1,5 +1,8 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import precision_recall_fscore_support
 
 from newscnn.evaluation.scores import calibration_error, score, table
 
@@ -21,3 +24,13 @@ def test_calibration_error_by_hand():
 
 def test_wide_characters_line_up():
     assert table([["体育", 1], ["art", 0.5]]) == "体育       1\nart   0.5000"
+
+
+@given(st.lists(st.tuples(st.sampled_from("abcz"), st.integers(0, 3)), min_size=1))
+def test_scores_equal_scikit_learns(pairs):
+    truth, chosen = zip(*pairs, strict=True)
+    predicted = ["abcd"[n] for n in chosen]
+    scores = score(truth, np.eye(4)[list(chosen)], "abcd")
+    expected = precision_recall_fscore_support(truth, predicted, average="macro", zero_division=0)
+    ours = [scores[f"macro_{name}"] for name in ("precision", "recall", "f1")]
+    assert ours == pytest.approx(expected[:3])

@@ -1,0 +1,40 @@
+"""The user's dictionary: words that no segmenter may split."""
+
+import re
+from itertools import groupby
+
+from newscnn.corpus.cleaning import normalise
+from newscnn.corpus.corpus import CONTENT
+from newscnn.corpus.segmenters import Segmenter
+
+MARK = "\0"  # starts the key of a user's word; no normalised text holds it
+
+
+def keeping_whole(segmenter: Segmenter, words: tuple[str, ...]) -> Segmenter:
+    """Finds these words first, and gives the segmenter only the text between them."""
+    pattern = _any_word(words)
+
+    def cut(text: str) -> list[str]:
+        keys = []
+        for number, piece in enumerate(pattern.split(text)):  # the odd ones are the user's words
+            keys += [MARK + piece] if number % 2 else segmenter.cut(piece)
+        return keys
+
+    def describe(key: str) -> tuple[str, int]:
+        return (key[1:].replace(" ", "_"), CONTENT) if key[0] == MARK else segmenter.describe(key)
+
+    return Segmenter(cut, describe)
+
+
+def _any_word(words: tuple[str, ...]) -> re.Pattern[str]:
+    """Matches the longest of these words, though never a part of a run of Latin letters."""
+
+    def tree(endings: list[str]) -> str:  # words share their beginnings, so matching stays quick
+        branches = [
+            first and re.escape(first) + tree([ending[1:] for ending in group])
+            for first, group in groupby(endings, lambda ending: ending[:1])
+        ]
+        return f"(?:{'|'.join(reversed(branches))})"
+
+    edge = "(?:(?<![a-z0-9])|(?![a-z0-9]))"
+    return re.compile(f"{edge}({tree(sorted({normalise(w).strip() for w in words}))}){edge}")

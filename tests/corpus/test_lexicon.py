@@ -1,0 +1,31 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.lexicon import Lexicon, number_lines
+
+KEYS = st.lists(st.text("aA中\0 \ud800", max_size=3), max_size=40)
+
+
+def lines(keys):
+    return "".join(key + "\n" for key in keys).encode(errors="surrogatepass")
+
+
+@given(KEYS)
+def test_lines_are_numbered_as_a_dictionary_would(keys):
+    numbers, distinct = number_lines(lines(keys), len(keys))
+    assert distinct == list(dict.fromkeys(keys))
+    assert numbers.tolist() == list(map(distinct.index, keys))
+
+
+@given(st.lists(st.lists(KEYS, max_size=3), max_size=3))
+def test_batches_share_their_words_and_each_key_is_described_once(batches):
+    asked = []
+    lexicon = Lexicon(lambda key: asked.append(key) or (key.lower(), len(key) % 3))
+    parts = (lexicon.encode(list(map(lines, batch))) for batch in batches)
+    corpus = Corpus.concatenate(parts, lexicon.words)
+    documents = [[key for key in keys if key.strip()] for batch in batches for keys in batch]
+    assert list(corpus) == [[key.lower().strip() for key in keys] for keys in documents]
+    assert corpus.classes.tolist() == [len(key) % 3 for keys in documents for key in keys]
+    assert len(asked) == len(set(asked))
+    assert len(corpus.vocabulary.index) == len(corpus.vocabulary)

@@ -1,0 +1,21 @@
+import os
+
+import pytest
+
+from newscnn.corpus.processes import in_order
+
+
+@pytest.mark.parametrize(("size", "workers", "here"), [(3, 2, True), (9, 1, True), (9, 2, False)])
+def test_everything_before_a_pause_is_finished_before_more_is_read(size, workers, here):
+    results = []
+
+    def batches():
+        yield from ([n] for n in range(size))
+        yield []
+        assert len(results) == size
+        yield [size]
+
+    for result in in_order(lambda batch: (batch[0], os.getpid()), batches(), workers):
+        results.append(result)
+    assert [n for n, _ in results] == list(range(size + 1))
+    assert {process == os.getpid() for _, process in results} == {here}
