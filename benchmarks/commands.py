@@ -28,12 +28,9 @@ KEYED = """from gensim.models import KeyedVectors
 wv = KeyedVectors.load_word2vec_format("v.bin", binary=True)
 """
 LDA = "from newscnn.topics import LDA; words = map(str.split, open('words'))\n"
-TOMOTOPY = "import tomotopy; words = filter(None, map(str.split, open('words')))\n"
-TOMOTOPY_TRAIN = f"""lda = tomotopy.LDAModel(k=80, alpha=50 / 80); lda.optim_interval = 0
-for document in words: lda.add_doc(document)
+TOMOTOPY = f"""import tomotopy; lda = tomotopy.LDAModel(k=80, alpha=50 / 80); lda.optim_interval = 0
+for line in open("words"): lda.add_doc(line.split())
 lda.train(100, workers={WORKERS}); lda.save("tomotopy", full=False)"""
-TOMOTOPY_INFER = f"""lda = tomotopy.LDAModel.load("tomotopy")
-lda.infer([lda.make_doc(document) for document in words], iterations=30, workers={WORKERS})"""
 SVM = """import joblib; from sklearn import feature_extraction, pipeline, svm
 tfidf = feature_extraction.text.TfidfVectorizer(analyzer=str.split, sublinear_tf=True)
 joblib.dump(pipeline.make_pipeline(tfidf, svm.LinearSVC()).fit(texts, labels), "sklearn")"""
@@ -70,14 +67,10 @@ JOBS = [
     (
         "topics train words --tokenizer whitespace --keep all --iterations 100 --out topics",
         LDA + "LDA(iterations=100).fit(words).save('lda')",
-        TOMOTOPY + TOMOTOPY_TRAIN,
+        TOMOTOPY,
     ),
     ("topics show topics", LDA + "LDA.load('topics').top_words()", ""),
-    (
-        "topics infer topics words",
-        LDA + "LDA.load('topics').transform(words)",
-        TOMOTOPY + TOMOTOPY_INFER,
-    ),
+    ("topics infer topics words", LDA + "LDA.load('topics').transform(words)", ""),
     (
         "topics choose words --tokenizer whitespace --iterations 20 --topics 20,80",
         LDA + "words = list(words); cut = len(words) // 10\n"

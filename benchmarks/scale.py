@@ -20,6 +20,7 @@ JOBS = [
     "vectors train DATA --epochs 1 --out v.bin",
     "topics train DATA --iterations 1 --out topics",
     f"train DATA {ONE_PASS} --out model",
+    "predict model DATA",
 ]
 
 
@@ -45,10 +46,9 @@ def main() -> None:
         os.chdir(folder)
         write("small.tsv", documents, 1)
         write("large.tsv", documents, options.copies)
-        write("tenth.tsv", documents[: len(documents) // options.copies], 1)
         header("newscnn ...", "seconds", "MB", f"{options.copies}x: seconds", "MB", "time ratio")
-        jobs = [(job, "small.tsv", "large.tsv") for job in JOBS]
-        for job, *files in [*jobs, ("predict model DATA", "tenth.tsv", "small.tsv")]:
+        files = "small.tsv", "large.tsv"
+        for job in JOBS:
             small, large = (process([*NEWSCNN, *job.replace("DATA", f).split()]) for f in files)
             row(f"`{job.partition(' DATA')[0]}`", *small, *large, large[0] / small[0])
 

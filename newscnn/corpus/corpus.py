@@ -1,10 +1,11 @@
 """Documents as one flat array of word ids, and the array operations on them."""
 
 import hashlib
+from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, islice, pairwise
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
@@ -27,26 +28,18 @@ class Corpus:
 
     @staticmethod
     def of(documents: "Documents") -> "Corpus":
-        """A corpus from lists of tokens, read once. A corpus is returned as it is."""
+        """From lists of tokens, read once, with words numbered in order of first appearance."""
         if isinstance(documents, Corpus):
             return documents
-        stream = iter(documents)
-        batches = iter(lambda: list(islice(stream, 4096)), [])
-        return Corpus.join(map(Corpus.from_tokens, batches))
-
-    @staticmethod
-    def from_tokens(documents: Iterable[Iterable[str]]) -> "Corpus":
-        """Number the words in order of first appearance."""
         index: dict[str, int] = defaultdict(count().__next__)
-        ids: list[int] = []
-        offsets = [0]
+        ids, offsets = array("i"), [0]
         for tokens in documents:
             if isinstance(tokens, str | bytes):
                 raise UserError("expected a list of tokens for each document, not a plain string")
-            ids += map(index.__getitem__, tokens)
+            ids.fromlist(list(map(index.__getitem__, tokens)))
             offsets.append(len(ids))
         classes = np.full(len(ids), CONTENT, np.uint8)
-        return Corpus(np.array(ids, np.int32), classes, np.array(offsets), Vocabulary(list(index)))
+        return Corpus(np.asarray(ids), classes, np.array(offsets), Vocabulary(list(index)))
 
     @staticmethod
     def join(parts: Iterable["Corpus"]) -> "Corpus":
@@ -85,8 +78,8 @@ class Corpus:
     def digest(self) -> str:
         """Equal for equal corpora, and for no others."""
         digest = hashlib.sha256("\n".join(self.vocabulary.words).encode(errors="surrogatepass"))
-        for array in (self.ids, self.classes, self.offsets):
-            digest.update(array.data)
+        for values in (self.ids, self.classes, self.offsets):
+            digest.update(values.data)
         return digest.hexdigest()
 
     def documents(self) -> np.ndarray:
@@ -153,7 +146,7 @@ class Corpus:
 
     def renamed(self, words: list[str]) -> "Corpus":
         """Each word replaced by its entry in `words`. Words that become equal share an id."""
-        merged = Corpus.from_tokens([words])
+        merged = Corpus.of([words])
         return replace(self, ids=merged.ids[self.ids], vocabulary=merged.vocabulary)
 
     def compact(self) -> "Corpus":

@@ -1,9 +1,10 @@
 """From a segmenter's keys to word ids, with no Python object for each token.
 
-A batch arrives as bytes, one key a line. A kernel numbers its distinct lines with a hash table,
-and Python looks at those alone. It describes a key only the first time that any batch holds it.
+A batch arrives as bytes, one key a line. A kernel numbers the lines with a hash table, and Python
+sees a key only the first time that any batch holds it.
 """
 
+from array import array
 from collections.abc import Callable
 
 import numpy as np
@@ -14,75 +15,94 @@ from newscnn.kernels import hot_kernel, inline
 
 NEWLINE = ord("\n")
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, which scatters bits well
+SEED = hash("differs in each process, so that no text can be made to crowd one slot")
 
 
-class Lexicon(dict[str, int]):
-    """Maps a key to 4 * word id + word class, or to -1 if it is blank."""
+class Lexicon:
+    """Words and keys are both numbered in order of first appearance."""
 
     def __init__(self, describe: Callable[[str], tuple[str, int]]) -> None:
-        self.describe = describe
-        self.words: list[str] = []  # in order of first appearance
-        self.ids: dict[str, int] = {}
-
-    def __missing__(self, key: str) -> int:
-        word, word_class = self.describe(key) if key.strip() else ("", 0)
-        if (word := word.strip()) and word not in self.ids:
-            self.ids[word] = len(self.words)
-            self.words.append(word)
-        self[key] = code = 4 * self.ids[word] + word_class if word else -1
-        return code
+        self.describe, self.keys = describe, DistinctLines()
+        self.words: list[str] = []
+        self.ids: dict[str, int] = {"": -1}  # a blank is no word
+        self.key_ids, self.key_classes = array("i"), array("B")
 
     def encode(self, documents: list[bytes]) -> Corpus:
         """Every line ends in a newline. The result's vocabulary grows with later batches."""
         offsets = np.cumsum([0, *(document.count(b"\n") for document in documents)])
-        numbers, keys = number_lines(b"".join(documents), int(offsets[-1]))
-        codes = np.fromiter(map(self.__getitem__, keys), np.int32)[numbers]
-        classes = (codes & 3).astype(np.uint8)
-        return Corpus(codes >> 2, classes, offsets, Vocabulary(self.words)).keep(codes >= 0)
+        numbers, new_keys = self.keys.number(b"".join(documents), int(offsets[-1]))
+        for key in new_keys:
+            word, word_class = self.describe(key) if key.strip() else ("", 0)
+            self.key_ids.append(self.ids.setdefault(word := word.strip(), len(self.words)))
+            self.key_classes.append(word_class)
+            if self.key_ids[-1] == len(self.words):
+                self.words.append(word)
+        ids, classes = np.asarray(self.key_ids)[numbers], np.asarray(self.key_classes)[numbers]
+        return Corpus(ids, classes, offsets, Vocabulary(self.words)).keep(ids >= 0)
 
 
-def number_lines(data: bytes, lines: int) -> tuple[np.ndarray, list[str]]:
-    """Each line's number, and the distinct lines in order of first appearance."""
-    table = np.full(1 << (2 * lines).bit_length(), -1, np.int32)
-    numbers, starts = np.empty(lines, np.int32), np.zeros(lines + 1, np.int64)
-    distinct, seed = np.empty(len(data), np.uint8), hash("a text cannot aim at one slot")
-    size = _number(np.frombuffer(data, np.uint8), seed, table, numbers, distinct, starts)
-    return numbers, distinct[:size].tobytes().decode(errors="surrogatepass").split("\n")[:-1]
+class DistinctLines:
+    """Line n is `text[starts[n]:starts[n + 1]]`. `table` holds each n, at a slot by its hash."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._allocate(0, 0)
+
+    def number(self, data: bytes, lines: int) -> tuple[np.ndarray, list[str]]:
+        """Each line's number, and the lines that are new."""
+        used, numbers = int(self.starts[self.count]), np.empty(lines, np.int32)
+        if self.count + lines >= len(self.starts) or used + len(data) > len(self.text):
+            known = self.text[:used].tobytes()
+            self._allocate(2 * self.count + lines, 2 * (used + len(data)))
+            self._number(known, np.empty(self.count, np.int32), 0)  # they get their old numbers
+        self._number(data, numbers, self.count)
+        new = self.text[used : self.starts[self.count]].tobytes()
+        return numbers, new.decode(errors="surrogatepass").split("\n")[:-1]
+
+    def _allocate(self, lines: int, size: int) -> None:
+        self.table = np.full(1 << (3 * lines // 2).bit_length(), -1, np.int32)
+        self.starts = np.zeros(2 * len(self.table) // 3 + 1, np.int64)  # the rest stays empty
+        self.text = np.empty(size, np.uint8)
+
+    def _number(self, data: bytes, numbers: np.ndarray, count: int) -> None:
+        tables = self.table, self.text, self.starts
+        self.count = _number(np.frombuffer(data, np.uint8), numbers, count, SEED, *tables)
 
 
 @hot_kernel
 def _number(
     data: np.ndarray,
+    numbers: np.ndarray,
+    count: int,
     seed: int,
     table: np.ndarray,
-    numbers: np.ndarray,
-    distinct: np.ndarray,
+    text: np.ndarray,
     starts: np.ndarray,
 ) -> int:
-    """Distinct line n is copied to `distinct` at `starts[n]`. Gives the bytes used there."""
-    start = count = 0
-    for line in range(len(numbers)):
+    """Fill `numbers`, adding new lines after the `count` known ones. Gives the new count."""
+    start = 0
+    for n in range(len(numbers)):
         end, state = start, np.uint64(seed)
         while data[end] != NEWLINE:
             state = (state ^ state >> np.uint64(32) ^ np.uint64(data[end])) * MULTIPLIER
             end += 1
-        key, start = data[start : end + 1], end + 1
+        line, start = data[start : end + 1], end + 1
 
         slot = np.int64(state >> np.uint64(32)) & (len(table) - 1)
-        while table[slot] >= 0 and not _begins(distinct[starts[table[slot]] :], key):
+        while table[slot] >= 0 and not _begins(text[starts[table[slot]] :], line):
             slot = (slot + 1) & (len(table) - 1)
         if table[slot] < 0:
-            for i, byte in enumerate(key):
-                distinct[starts[count] + i] = byte
-            table[slot], starts[count + 1] = count, starts[count] + len(key)
+            for i, byte in enumerate(line):
+                text[starts[count] + i] = byte
+            table[slot], starts[count + 1] = count, starts[count] + len(line)
             count += 1
-        numbers[line] = table[slot]
-    return starts[count]
+        numbers[n] = table[slot]
+    return count
 
 
 @inline
-def _begins(data: np.ndarray, line: np.ndarray) -> bool:
+def _begins(text: np.ndarray, line: np.ndarray) -> bool:
     same = 0
-    while same < len(line) and data[same] == line[same]:
+    while same < len(line) and text[same] == line[same]:
         same += 1
     return same == len(line)

@@ -1,7 +1,7 @@
 """The segmenters, each as two functions.
 
-`cut(text)` gives keys, and `describe(key)` gives that key's word and word class. A corpus has few
-distinct keys, so describing each once is much quicker than tagging every token.
+`cut(text)` gives keys, one a line, and `describe(key)` gives that key's word and word class. A
+corpus has few distinct keys, so describing each once is much quicker than tagging every token.
 """
 
 import os
@@ -28,7 +28,7 @@ PIECE = re.compile(r".{1,4000}(?:[。 ]|$)|.{1,4000}")
 
 
 class Segmenter(NamedTuple):
-    cut: Callable[[str], list[str]]
+    cut: Callable[[str], str]
     describe: Callable[[str], tuple[str, int]]
 
 
@@ -43,7 +43,7 @@ def _chinese(cut: Callable[[str], list[str]], tag: Callable[[str], Any]) -> Segm
         *_, (_, last_tag) = tag(word)  # if the word splits when alone, its last part is its head
         return _classify(word, last_tag.startswith(CHINESE_CONTENT))
 
-    return Segmenter(cut, describe)
+    return Segmenter(lambda text: "\n".join(cut(text)), describe)
 
 
 def _rjieba(lang: str) -> Segmenter:
@@ -71,8 +71,8 @@ def _mecab(lang: str) -> Segmenter:
     arguments = ["-r", os.devnull, "-d", folder, "-F", line, "-U", line, "-E", r"\n"]
     parse = MeCab.Tagger(shlex.join(arguments)).parse
 
-    def cut(text: str) -> list[str]:
-        return "".join(map(parse, PIECE.findall(" ".join(text.split())))).split("\n")
+    def cut(text: str) -> str:
+        return "".join(map(parse, PIECE.findall(" ".join(text.split()))))
 
     def describe(key: str) -> tuple[str, int]:
         word, _, tag = key.partition("\t")
@@ -81,17 +81,23 @@ def _mecab(lang: str) -> Segmenter:
     return Segmenter(cut, describe)
 
 
-def _regex(lang: str) -> Segmenter:
-    return Segmenter(lambda text: WORD_OR_MARK.findall(text.replace("’", "'")), _classify)
+def _words_and_marks(text: str) -> str:
+    return "\n".join(WORD_OR_MARK.findall(text.replace("’", "'")))
+
+
+def _at_spaces(text: str) -> str:
+    # The only printable whitespace is the space, and replacing it makes no object for each word.
+    text = text.strip()
+    return text.replace(" ", "\n") if text.isprintable() else "\n".join(text.split())
 
 
 SEGMENTERS: dict[str, Callable[[str], Segmenter]] = {
     "rjieba": _rjieba,
     "jieba": _jieba,
     "mecab": _mecab,
-    "regex": _regex,
-    "whitespace": lambda lang: Segmenter(str.split, _classify),
-    "char": lambda lang: Segmenter(list, _classify),
+    "regex": lambda lang: Segmenter(_words_and_marks, _classify),
+    "whitespace": lambda lang: Segmenter(_at_spaces, _classify),
+    "char": lambda lang: Segmenter("\n".join, _classify),
 }
 
 

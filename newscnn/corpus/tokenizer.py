@@ -67,7 +67,7 @@ class Tokenizer:
         lexicon = self._new_lexicon()
         for documents in self._cut_all(batches, workers):
             yield lexicon.encode(documents).compact()
-            if len(lexicon) > REMEMBERED:
+            if lexicon.keys.count > REMEMBERED:
                 lexicon = self._new_lexicon()
 
     def _cut_all(self, batches: Iterable[list[str]], workers: int | None) -> Iterator[list[bytes]]:
@@ -80,7 +80,7 @@ class Tokenizer:
         if self.name != "whitespace":  # segmented text is taken exactly as it is
             cleaned = map(normalise, cleaned)
         cuts = map(_segmenter(self).cut, cleaned)
-        return [("\n".join(keys) + "\n").encode(errors="surrogatepass") for keys in cuts]
+        return [(keys + "\n").encode(errors="surrogatepass") for keys in cuts]
 
     def _new_lexicon(self) -> "Lexicon":
         from newscnn.corpus.lexicon import Lexicon

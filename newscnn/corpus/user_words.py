@@ -14,11 +14,9 @@ def keeping_whole(segmenter: Segmenter, words: tuple[str, ...]) -> Segmenter:
     """Finds these words first, and gives the segmenter only the text between them."""
     pattern = _any_word(words)
 
-    def cut(text: str) -> list[str]:
-        keys = []
-        for number, piece in enumerate(pattern.split(text)):  # the odd ones are the user's words
-            keys += [MARK + piece] if number % 2 else segmenter.cut(piece)
-        return keys
+    def cut(text: str) -> str:
+        pieces = enumerate(pattern.split(text))  # the odd ones are the user's words
+        return "\n".join(MARK + piece if n % 2 else segmenter.cut(piece) for n, piece in pieces)
 
     def describe(key: str) -> tuple[str, int]:
         return (key[1:].replace(" ", "_"), CONTENT) if key[0] == MARK else segmenter.describe(key)

@@ -115,9 +115,15 @@ class LDA:
 
     def top_words(self, count: int = 10, topics: list[int] | None = None) -> list[list[str]]:
         """The likeliest words of each topic, or of these topics."""
-        columns = self.counts_.T if topics is None else self.counts_.T[topics]
-        tops = (np.argsort(-column, kind="stable")[:count] for column in columns)
-        return [[self.words_[word] for word in top] for top in tops]
+        tops = []
+        for topic in range(self.num_topics) if topics is None else topics:
+            column = self.counts_[:, topic]
+            # Words come commonest first, so the first few set a bar that few others pass.
+            bar = np.sort(column[: 100 * count])[-count:][0]
+            passed = np.flatnonzero(column >= bar)
+            top = passed[np.argsort(-column[passed], kind="stable")[:count]]
+            tops.append([self.words_[word] for word in top])
+        return tops
 
     def perplexity(self, documents: Documents) -> float:
         """Of held-out documents, by document completion. Lower is better."""

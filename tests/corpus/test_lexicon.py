@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newscnn.corpus.corpus import Corpus
-from newscnn.corpus.lexicon import Lexicon, number_lines
+from newscnn.corpus.lexicon import DistinctLines, Lexicon
 
 KEYS = st.lists(st.text("aA中\0 \ud800", max_size=3), max_size=40)
 
@@ -11,11 +11,14 @@ def lines(keys):
     return "".join(key + "\n" for key in keys).encode(errors="surrogatepass")
 
 
-@given(KEYS)
-def test_lines_are_numbered_as_a_dictionary_would(keys):
-    numbers, distinct = number_lines(lines(keys), len(keys))
-    assert distinct == list(dict.fromkeys(keys))
-    assert numbers.tolist() == list(map(distinct.index, keys))
+@given(st.lists(KEYS, max_size=6))
+def test_lines_are_numbered_as_a_dictionary_would_while_the_table_grows(batches):
+    table, index = DistinctLines(), {}
+    for keys in batches:
+        known = len(index)
+        numbers, new = table.number(lines(keys), len(keys))
+        assert numbers.tolist() == [index.setdefault(key, len(index)) for key in keys]
+        assert new == list(index)[known:]
 
 
 @given(st.lists(st.lists(KEYS, max_size=3), max_size=3))

@@ -1,5 +1,7 @@
 import ipadic
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from newscnn.corpus import segmenters, tokenizer
 from newscnn.corpus.corpus import CONTENT
@@ -49,7 +51,7 @@ def test_korean_jamo_survive():
 def test_a_dictionary_path_may_hold_a_space(tmp_path, monkeypatch):
     (tmp_path / "my words").symlink_to(ipadic.DICDIR)
     monkeypatch.setattr(ipadic, "DICDIR", str(tmp_path / "my words"))
-    assert segmenters.SEGMENTERS["mecab"]("ja").cut("雨")[0] == "雨\t名詞"
+    assert segmenters.SEGMENTERS["mecab"]("ja").cut("雨").strip() == "雨\t名詞"
 
 
 def test_user_words_stay_whole():
@@ -69,6 +71,11 @@ def test_markup_and_lemmas():
 
 def test_segmented_text_is_taken_as_it_is():
     assert tokens("Ａ b. B.", name="whitespace") == ["Ａ", "b.", "B."]
+
+
+@given(st.text("ab \t\n\r\x1c\x85\xa0\u3000\u200b\0"))
+def test_segmented_text_is_cut_as_python_cuts_it(text):
+    assert tokens(text, name="whitespace") == text.split()
 
 
 def test_worker_processes_give_the_same_corpus(sample, monkeypatch):
