@@ -84,10 +84,7 @@ class Classifier(Estimator):
 
         self.linear_, self.neural_, self.mixture_ = None, None, Mixture.typical(recipe)
         if recipe.network != "none":
-            from newscnn.classifier.neural import Neural
-
-            options = recipe, lang, self.seed, self.workers, vectors, cache
-            self.neural_ = Neural.untrained(data.select(kept), extra, len(self.classes_), *options)
+            self.neural_ = self._new_neural(data.select(kept), extra, vectors, cache)
         return self._learn(recipe, data, kept, held, callback)
 
     def partial_fit(
@@ -138,6 +135,16 @@ class Classifier(Estimator):
             return kept, data.select(out)
         held = self._numbered(*dev)
         return np.arange(len(data.corpus)), held.select(np.flatnonzero(held.labels >= 0))
+
+    def _new_neural(
+        self, train: Labelled, extra: Corpus, vectors: WordVectors | None, cache: dict | None
+    ) -> "Neural":
+        from newscnn.classifier.features import Features
+        from newscnn.classifier.neural import Neural
+
+        recipe, lang = self.recipe_, self.tokenizer_.lang
+        features = Features.fit(train, extra, recipe, lang, self.seed, self.workers, vectors, cache)
+        return Neural.untrained(features, [train.corpus, extra], len(self.classes_), self.seed)
 
     def _learn(
         self,

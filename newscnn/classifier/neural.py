@@ -23,24 +23,12 @@ class Neural:
     network: Any
 
     @classmethod
-    def untrained(
-        cls,
-        data: Labelled,
-        unlabelled: Corpus,
-        classes: int,
-        recipe: Recipe,
-        lang: str,
-        seed: int,
-        *options: Any,
-    ) -> Self:
-        """A new network, with all that needs no labels learned. `options` go to `Features.fit`."""
-        features = Features.fit(data, unlabelled, recipe, lang, seed, *options)
-        shapes = examples(features, Corpus.of([]))
+    def untrained(cls, features: Features, texts: list[Corpus], classes: int, seed: int) -> Self:
+        """A new network. An autoencoder is pre-trained on the texts, which need no labels."""
+        recipe, shapes = features.recipe, examples(features, Corpus.of([]))
         network = networks.build(recipe, shapes, embedding(features, seed), classes, seed)
         if recipe.network == "autoencoder" and recipe.pretrain_epochs:
-            means = [
-                examples(features, text).per_document["mean"] for text in (data.corpus, unlabelled)
-            ]
+            means = [examples(features, text).per_document["mean"] for text in texts]
             autoencoder.pretrain(network, np.concatenate(means), recipe, seed)
         return cls(features, network)
 

@@ -1,8 +1,4 @@
-"""From a segmenter's keys to word ids, with no Python object for each token.
-
-A batch arrives as bytes, one key a line. A kernel numbers the lines with a hash table, and Python
-sees a key only the first time that any batch holds it.
-"""
+"""From a segmenter's keys to word ids. A key is described the first time that any text holds it."""
 
 from array import array
 from collections.abc import Callable
@@ -10,12 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.distinct_lines import DistinctLines
 from newscnn.corpus.vocabulary import Vocabulary
-from newscnn.kernels import hot_kernel, inline
-
-NEWLINE = ord("\n")
-MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, which scatters bits well
-SEED = hash("differs in each process, so that no text can be made to crowd one slot")
 
 
 class Lexicon:
@@ -28,7 +20,7 @@ class Lexicon:
         self.key_ids, self.key_classes = array("i"), array("B")
 
     def encode(self, documents: list[bytes]) -> Corpus:
-        """Every line ends in a newline. The result's vocabulary grows with later batches."""
+        """Each key ends in a newline. The result's vocabulary grows with later batches."""
         offsets = np.cumsum([0, *(document.count(b"\n") for document in documents)])
         numbers, new_keys = self.keys.number(b"".join(documents), int(offsets[-1]))
         for key in new_keys:
@@ -39,70 +31,3 @@ class Lexicon:
                 self.words.append(word)
         ids, classes = np.asarray(self.key_ids)[numbers], np.asarray(self.key_classes)[numbers]
         return Corpus(ids, classes, offsets, Vocabulary(self.words)).keep(ids >= 0)
-
-
-class DistinctLines:
-    """Line n is `text[starts[n]:starts[n + 1]]`. `table` holds each n, at a slot by its hash."""
-
-    def __init__(self) -> None:
-        self.count = 0
-        self._allocate(0, 0)
-
-    def number(self, data: bytes, lines: int) -> tuple[np.ndarray, list[str]]:
-        """Each line's number, and the lines that are new."""
-        used, numbers = int(self.starts[self.count]), np.empty(lines, np.int32)
-        if self.count + lines >= len(self.starts) or used + len(data) > len(self.text):
-            known = self.text[:used].tobytes()
-            self._allocate(2 * self.count + lines, 2 * (used + len(data)))
-            self._number(known, np.empty(self.count, np.int32), 0)  # they get their old numbers
-        self._number(data, numbers, self.count)
-        new = self.text[used : self.starts[self.count]].tobytes()
-        return numbers, new.decode(errors="surrogatepass").split("\n")[:-1]
-
-    def _allocate(self, lines: int, size: int) -> None:
-        self.table = np.full(1 << (3 * lines // 2).bit_length(), -1, np.int32)
-        self.starts = np.zeros(2 * len(self.table) // 3 + 1, np.int64)  # the rest stays empty
-        self.text = np.empty(size, np.uint8)
-
-    def _number(self, data: bytes, numbers: np.ndarray, count: int) -> None:
-        tables = self.table, self.text, self.starts
-        self.count = _number(np.frombuffer(data, np.uint8), numbers, count, SEED, *tables)
-
-
-@hot_kernel
-def _number(
-    data: np.ndarray,
-    numbers: np.ndarray,
-    count: int,
-    seed: int,
-    table: np.ndarray,
-    text: np.ndarray,
-    starts: np.ndarray,
-) -> int:
-    """Fill `numbers`, adding new lines after the `count` known ones. Gives the new count."""
-    start = 0
-    for n in range(len(numbers)):
-        end, state = start, np.uint64(seed)
-        while data[end] != NEWLINE:
-            state = (state ^ state >> np.uint64(32) ^ np.uint64(data[end])) * MULTIPLIER
-            end += 1
-        line, start = data[start : end + 1], end + 1
-
-        slot = np.int64(state >> np.uint64(32)) & (len(table) - 1)
-        while table[slot] >= 0 and not _begins(text[starts[table[slot]] :], line):
-            slot = (slot + 1) & (len(table) - 1)
-        if table[slot] < 0:
-            for i, byte in enumerate(line):
-                text[starts[count] + i] = byte
-            table[slot], starts[count + 1] = count, starts[count] + len(line)
-            count += 1
-        numbers[n] = table[slot]
-    return count
-
-
-@inline
-def _begins(text: np.ndarray, line: np.ndarray) -> bool:
-    same = 0
-    while same < len(line) and text[same] == line[same]:
-        same += 1
-    return same == len(line)

@@ -1,6 +1,9 @@
 """Work on a stream of batches in several processes, because segmenters hold the GIL."""
 
+import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -37,9 +40,18 @@ def _start(workers: int) -> Any:
     # script again, so that needs no `__main__` guard.
     from loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(
-        workers,
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),  # Ctrl-C is this process's business
-        env={"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"},  # a dictionary filling up is not a leak
-    )
+    env = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # a dictionary filling up is not a leak
+    return ProcessPoolExecutor(workers, initializer=_follow, initargs=(os.getpid(),), env=env)
+
+
+def _follow(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and ends if that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # elsewhere a launcher may stand between the two
+        threading.Thread(target=watch, daemon=True).start()

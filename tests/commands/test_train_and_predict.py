@@ -3,7 +3,6 @@ import json
 import signal
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -130,11 +129,23 @@ def test_a_typed_line_is_answered_and_a_closed_pipe_is_quiet(svm_file):
 def test_ctrl_c_is_quiet_and_keeps_the_earlier_model(sample, tmp_path):
     (out := tmp_path / "m").write_text("earlier")
     command = ["train", sample / "en-train.tsv", "--out", out, "--set", "sweeps=1000000"]
-    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore it
-    with subprocess.Popen([*NEWSCNN, *command], preexec_fn=hear_ctrl_c, **PIPES) as child:
+    script = """import signal, newscnn.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
+newscnn.cli.main()"""
+    with subprocess.Popen([sys.executable, "-c", script, *command], **PIPES) as child:
         seen = ""
         while "LDA" not in seen and child.poll() is None:
             seen += child.stderr.read(1)
         child.send_signal(signal.SIGINT)
         assert "Traceback" not in child.communicate(timeout=60)[1]
     assert child.returncode == 130 and out.read_text() == "earlier"
+
+
+def test_a_long_input_keeps_its_order_and_a_kill_leaves_no_worker(svm_file, tmp_path):
+    (tmp_path / "many").write_text("a late goal\nthe bank's shares fell\n" * 50_000)
+    command = [*NEWSCNN, "predict", svm_file, tmp_path / "many", "--workers", "2"]
+    with subprocess.Popen(command, **PIPES) as child:
+        labels = [child.stdout.readline().split()[0] for _ in range(30_000)]
+        child.kill()
+        child.communicate(timeout=60)  # a worker that lived on would hold the pipes open
+    assert labels == ["sport", "business"] * 15_000
