@@ -97,7 +97,12 @@ JOBS = [
     ("eval model data", READ + MODEL + "model.score(texts, labels)", ""),
     ("predict model data", READ + MODEL + "model.predict_proba(texts)", ""),
     ("predict model line", MODEL + "model.predict(open('line'))", "import newscnn.cnn, keras"),
-    ("predict model line --explain", "", ""),
+    (
+        "predict model line --explain",
+        MODEL + "from newscnn.classifier.explain import explain\n"
+        "explain(model, open('line').read())",
+        "",
+    ),
     ("compare data --recipes tfidf-svm,naive-bayes", "", ""),
 ]
 

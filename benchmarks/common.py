@@ -62,7 +62,7 @@ def process(command: Sequence[Any]) -> tuple[float, float]:
             try:
                 family = [child, *child.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-                child.wait(0.1)
+                child.wait(0.01 if time.perf_counter() - start < 1 else 0.1)
             except psutil.Error:  # still running, or a worker has just ended
                 pass
         if child.returncode:
