@@ -5,8 +5,7 @@ path length. The words come sorted, and each join is no lighter than the last, s
 work of a heap.
 
 Inner nodes are numbered from the root, 0, in order of falling weight. Word w is node V - 1 + w.
-
-    counts 5, 2, 1, 1:  node 0 = word 0 + node 1   node 1 = word 1 + node 2   node 2 = the rest
+With counts 5, 2, 1, 1, node 2 joins the last two words, node 1 adds word 1, and the root word 0.
 """
 
 from typing import NamedTuple
