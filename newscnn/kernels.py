@@ -14,6 +14,7 @@ OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
 }
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # 2^64 / phi: a multiplier that spreads bits well
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:

@@ -83,12 +83,13 @@ class Features:
         assert self.lda is not None
         return self.lda.transform(corpus)
 
-    def weights(self, corpus: Corpus) -> np.ndarray:
-        """For each token."""
+    def weights(self, corpus: Corpus, theta: np.ndarray | None = None) -> np.ndarray:
+        """For each token. A caller that already has the corpus's `topics` passes them."""
         if self.recipe.weighting == "none":
             return np.ones(len(corpus.ids), np.float32)
         if self.recipe.weighting == "topic" and self.lda:
-            weights = weighting.topic_tfidf(corpus, self.idf, self.lda, self.topics(corpus))
+            theta = self.topics(corpus) if theta is None else theta
+            weights = weighting.topic_tfidf(corpus, self.idf, self.lda, theta)
         else:
             weights = weighting.tfidf(corpus, self.idf)
         return weights**self.recipe.power
@@ -100,9 +101,9 @@ class Features:
         return (counts @ self.vectors.vectors / totals).astype(np.float32)
 
     def to_parts(self) -> dict[str, Part]:
-        weighting = {key: getattr(self, key) for key in ("idf", "characters", "bag", "moments")}
+        weights = {key: getattr(self, key) for key in ("idf", "characters", "bag", "moments")}
         vocabulary = {"words": self.vocabulary.words, "known": self.known}
-        parts: dict[str, Part] = {"vocabulary": vocabulary, "weighting": weighting}
+        parts: dict[str, Part] = {"vocabulary": vocabulary, "weighting": weights}
         if self.lda:
             parts["topics"] = self.lda.to_part()
         if self.vectors:

@@ -19,10 +19,10 @@ def examples(features: Features, corpus: Corpus) -> Examples:
     return Examples.join([make(features, features.prepared(part)) for part in corpus.batches()])
 
 
-def sequence(features: Features, corpus: Corpus) -> Examples:
+def sequence(features: Features, corpus: Corpus, theta: np.ndarray | None = None) -> Examples:
     """Each document's first known words, with their weights."""
     # Weights come from the whole document. Only then is it cut down to what the network reads.
-    weights, known = features.weights(corpus), corpus.ids < features.known
+    weights, known = features.weights(corpus, theta), corpus.ids < features.known
     corpus, weights = corpus.keep(known), weights[known]
     first = corpus.among_first(features.recipe.length)
     corpus, weights = corpus.keep(first), weights[first]
@@ -32,8 +32,9 @@ def sequence(features: Features, corpus: Corpus) -> Examples:
 
 
 def sequence_and_topics(features: Features, corpus: Corpus) -> Examples:
-    topics = features.topics(corpus).astype(np.float32)
-    return replace(sequence(features, corpus), per_document={"topics": topics})
+    theta = features.topics(corpus)
+    topics = theta.astype(np.float32)
+    return replace(sequence(features, corpus, theta), per_document={"topics": topics})
 
 
 def sequence_and_bag(features: Features, corpus: Corpus) -> Examples:
@@ -46,8 +47,9 @@ def sequence_and_bag(features: Features, corpus: Corpus) -> Examples:
     bags = ranked.batch(np.arange(len(corpus)), features.bag)
     lengths = np.linalg.norm(bags["bag_weights"], axis=1, keepdims=True)
     bags["bag_weights"] /= np.maximum(lengths, 1e-9)
-    topics = np.sqrt(features.topics(corpus)).astype(np.float32)  # the root has length 1, too
-    return replace(sequence(features, corpus), per_document={"topics": topics} | bags)
+    theta = features.topics(corpus)
+    topics = np.sqrt(theta).astype(np.float32)  # the root has length 1, too
+    return replace(sequence(features, corpus, theta), per_document={"topics": topics} | bags)
 
 
 def mean_vector(features: Features, corpus: Corpus) -> Examples:

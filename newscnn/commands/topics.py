@@ -96,8 +96,9 @@ def infer(
     from newscnn.topics import LDA
 
     check_range("--top", 1 if top is None else top, 1, 10**9)
+    tokenizer = shared.new_tokenizer()
     with open_parts(model, ["topics", "tokenizer"]) as parts:
-        lda, tokenizer = LDA.from_parts(parts), shared.new_tokenizer()
+        lda = LDA.from_parts(parts)
         if "tokenizer" in parts:  # a model saved from Python was given tokens, and has none
             shared.check_tokenizer(tokenizer := Tokenizer(**parts["tokenizer"]["settings"]))
     lda.workers, every_share = shared.workers, "\t".join(["%.6f"] * lda.num_topics)

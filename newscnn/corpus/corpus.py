@@ -112,6 +112,8 @@ class Corpus:
     def select(self, documents: np.ndarray | Sequence[int]) -> "Corpus":
         """These documents, in this order."""
         chosen = np.asarray(documents, np.int64)
+        if len(chosen) == len(self) and np.array_equal(chosen, np.arange(len(self))):
+            return self
         starts, stops = self.offsets[chosen], self.offsets[chosen + 1]
         spans = [slice(0, 0), *map(slice, starts.tolist(), stops.tolist())]
         ids, classes = (np.concatenate([a[s] for s in spans]) for a in (self.ids, self.classes))
@@ -159,9 +161,10 @@ class Corpus:
     def spelled(self, spaces: bool = False) -> "Corpus":
         """Each word replaced by its characters, and then by a space if `spaces`."""
         alphabet, letters, firsts = self.vocabulary.spelling
-        lengths = firsts[self.ids + 1] - firsts[self.ids] - (not spaces)
+        first = firsts[self.ids]
+        lengths = firsts[self.ids + 1] - first - (not spaces)
         starts = np.append(0, np.cumsum(lengths))
-        places = np.arange(starts[-1]) + np.repeat(firsts[self.ids] - starts[:-1], lengths)
+        places = np.arange(starts[-1]) + np.repeat(first - starts[:-1], lengths)
         classes = np.repeat(self.classes, lengths)
         return Corpus(letters[places], classes, starts[self.offsets], alphabet)
 

@@ -16,7 +16,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from newscnn.errors import check_range
-from newscnn.kernels import kernel
+from newscnn.kernels import GOLDEN_RATIO, kernel
 
 THRESHOLD = 0.2
 MAX_OFFSET = 1000  # how far Sift4 looks ahead for a match: the longest insertion it bridges
@@ -24,7 +24,6 @@ BANDS, ROWS = 32, 4  # texts with Jaccard similarity J share a band with p = 1 -
 HASHES = BANDS * ROWS
 MIN_AGREEMENT = 0.25  # the share of equal MinHash values below which Sift4 is not worth running
 MAX_CANDIDATES = 30  # for each band, so that much boilerplate cannot bring back all pairs
-GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # 2^64 / phi: a multiplier that spreads bits well
 
 
 def find_duplicates(texts: Sequence[str], threshold: float = THRESHOLD) -> np.ndarray:

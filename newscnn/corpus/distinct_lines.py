@@ -5,10 +5,9 @@ This is `index.setdefault(line, len(index))`, on a hash table with linear probin
 
 import numpy as np
 
-from newscnn.kernels import hot_kernel, inline
+from newscnn.kernels import GOLDEN_RATIO, hot_kernel, inline
 
 NEWLINE = ord("\n")
-MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, which scatters bits well
 SEED = hash("differs in each process, so that no text can be made to crowd one slot")
 
 
@@ -55,7 +54,7 @@ def _number(
     for n in range(len(numbers)):
         end, state = start, np.uint64(seed)
         while data[end] != NEWLINE:
-            state = (state ^ state >> np.uint64(32) ^ np.uint64(data[end])) * MULTIPLIER
+            state = (state ^ state >> np.uint64(32) ^ np.uint64(data[end])) * GOLDEN_RATIO
             end += 1
         line, start = data[start : end + 1], end + 1
 

@@ -5,8 +5,9 @@ import threading
 from collections.abc import Iterable, Iterator
 
 from newscnn.corpus.lines import Document
+from newscnn.corpus.tokenizer import BATCH_CHARACTERS
 
-BATCH_DOCUMENTS, BATCH_CHARACTERS = 4096, 2**20
+BATCH_DOCUMENTS = 4096
 PAUSE = 0.01  # seconds without a new document that end a batch
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
@@ -85,7 +85,8 @@ class Tokenizer:
     def _new_lexicon(self) -> "Lexicon":
         from newscnn.corpus.lexicon import Lexicon
 
-        return Lexicon(_segmenter(self).describe)
+        loaded = cache(lambda: _segmenter(self))  # with no text, no dictionary is needed
+        return Lexicon(lambda key: loaded().describe(key))
 
 
 @lru_cache(16)

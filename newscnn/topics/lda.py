@@ -119,7 +119,7 @@ class LDA:
         for topic in range(self.num_topics) if topics is None else topics:
             column = self.counts_[:, topic]
             # Words come commonest first, so the first few set a bar that few others pass.
-            bar = np.sort(column[: 100 * count])[-count:][0]
+            bar = np.sort(column[: 1 + 100 * count])[-count:][0]
             passed = np.flatnonzero(column >= bar)
             top = passed[np.argsort(-column[passed], kind="stable")[:count]]
             tops.append([self.words_[word] for word in top])

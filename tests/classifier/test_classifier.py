@@ -8,6 +8,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 
 from newscnn import Classifier
 from newscnn.classifier.explain import explain
+from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.reading import read_labelled
 from newscnn.errors import UserError
 from newscnn.wordvec import WordVectors
@@ -142,3 +143,10 @@ def test_deleting_the_explaining_words_hurts_more_than_deleting_random_ones(mode
             remains[kind].append(np.log(model.predict_proba([rest])[0, label]))
     assert np.mean(np.less(remains["chosen"], remains["random"])) >= 0.9
     assert explain(model, "") == {"words": {}, "topics": []}
+
+
+def test_text_that_is_already_tokenized_needs_no_segmenter(monkeypatch):
+    monkeypatch.setattr("newscnn.corpus.tokenizer._segmenter", None)
+    corpus = Corpus.of([["雨", "雪"], ["試合", "得点"]])
+    model = Classifier("tfidf-svm", lang="ja").fit(corpus, ["weather", "sport"])
+    assert model.predict(corpus).tolist() == ["weather", "sport"]

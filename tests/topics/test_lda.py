@@ -69,3 +69,11 @@ def test_saving_and_loading(lda, themed, tmp_path):
 def test_a_silly_number_of_topics_is_refused(topics):
     with pytest.raises(UserError, match="num_topics"):
         LDA(topics)
+
+
+@pytest.mark.parametrize("count", [0, 1, 3, 999])
+def test_top_words_equal_a_full_sort(count):
+    words = np.random.default_rng(0).integers(500, size=(40, 50)).astype(str).tolist()
+    lda = LDA(4, iterations=5).fit(words)
+    tops = np.argsort(-lda.counts_.T, kind="stable")[:, :count]
+    assert lda.top_words(count) == np.array(lda.words_)[tops].tolist()
