@@ -11,6 +11,7 @@ from newscnn.errors import UserError
 from newscnn.topics import LDA
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
+STORED = sorted(FIXTURES.glob("format-*/*.newscnn"))
 
 
 def rezipped(data, name, change):
@@ -37,12 +38,18 @@ def config(old, new):
     return lambda data: rezipped(data, "config.json", text(old, new))
 
 
-@pytest.mark.parametrize("version", range(1, archive.VERSION + 1))
-def test_every_format_version_still_gives_its_predictions(version):
-    expected = json.loads((FIXTURES / f"format-{version}.json").read_text("utf-8"))
-    for name, probabilities in expected["probabilities"].items():
-        model = Classifier.load(FIXTURES / f"format-{version}-{name}.newscnn")
-        np.testing.assert_allclose(model.predict_proba(expected["texts"]), probabilities, atol=1e-4)
+@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_every_stored_model_still_gives_its_predictions(path):
+    expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
+    probabilities = Classifier.load(path).predict_proba(expected["texts"])
+    np.testing.assert_allclose(probabilities, expected["probabilities"], atol=1e-4)
+
+
+def test_a_stored_topic_model_still_gives_its_shares(run, sample):
+    folder = FIXTURES / "format-1"
+    shares = run("topics", "infer", folder / "topics.lda", sample / "en-new.txt").out
+    expected = np.loadtxt(folder / "topics.tsv")
+    np.testing.assert_allclose(np.loadtxt(shares.splitlines()), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize(
