@@ -19,7 +19,7 @@ from common import WORKERS, header, medians, print_machine, process, read_split,
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.corpus.vocabulary import Vocabulary
-from newscnn.simd import Rows
+from newscnn.kernels.rows import Rows
 from newscnn.topics import LDA
 from newscnn.topics.inference import word_probabilities
 from newscnn.topics.scores import perplexity

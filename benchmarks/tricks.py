@@ -22,7 +22,7 @@ from newscnn import Classifier, heap
 from newscnn.cnn import batches
 from newscnn.corpus.reading import read_labelled
 from newscnn.corpus.tokenizer import Tokenizer
-from newscnn.kernels import inline
+from newscnn.kernels.compiling import inline
 from newscnn.topics import LDA, gibbs, sampler
 from newscnn.wordvec import GloVe, Word2Vec, glove, hot_rows, word2vec_kernel
 

@@ -5,7 +5,7 @@ import numba.core.caching
 import numpy as np
 import pytest
 
-from newscnn.kernels import kernel
+from newscnn.kernels.compiling import kernel
 from newscnn.topics import LDA
 from newscnn.wordvec import GloVe, Word2Vec
 

@@ -3,11 +3,12 @@ import signal
 import pytest
 
 from newscnn.errors import UserError
-from newscnn.files import atomic_write, check_output
+from newscnn.storage.files import atomic_write, check_output
 
-SAVE = (
-    "import os, sys; from newscnn.files import atomic_write\nwith atomic_write(sys.argv[1]) as f:\n"
-)
+SAVE = """import os, sys
+from newscnn.storage.files import atomic_write
+with atomic_write(sys.argv[1]) as f:
+"""
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 import newscnn
 
 ROOT = Path(newscnn.__file__).parent
-BASE = {"errors", "files", "archive", "progress", "kernels", "simd", "heap", "spool"}
+BASE = {"errors", "progress", "heap", "kernels", "storage"}
 MAY_IMPORT = {
     "corpus": set(),
     "wordvec": {"corpus"},
@@ -19,7 +19,7 @@ MAY_IMPORT = {
 
 
 def imports(part):
-    for path in [*ROOT.glob(f"{part}/*.py"), *ROOT.glob(f"{part}.py")]:
+    for path in [*ROOT.glob(f"{part}/**/*.py"), *ROOT.glob(f"{part}.py")]:
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)

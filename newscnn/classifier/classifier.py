@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from newscnn.archive import open_parts, save_parts
 from newscnn.classifier import model_file
 from newscnn.classifier.estimator import Estimator, checked_classes, checked_labels, checked_texts
 from newscnn.classifier.linear import Linear
@@ -17,9 +16,10 @@ from newscnn.corpus.filtering import Filter
 from newscnn.corpus.labelled import Labelled
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.errors import UserError, check_range, count_workers
-from newscnn.files import StrPath
-from newscnn.kernels import share_jobs
+from newscnn.kernels.threads import share_jobs
 from newscnn.progress import log
+from newscnn.storage.archive import open_parts, save_parts
+from newscnn.storage.files import StrPath
 from newscnn.wordvec.vectors import WordVectors
 
 if TYPE_CHECKING:  # importing it imports Keras

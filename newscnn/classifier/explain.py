@@ -6,7 +6,7 @@ import numpy as np
 
 from newscnn.classifier.classifier import Classifier
 from newscnn.corpus.corpus import PUNCTUATION, Corpus
-from newscnn.corpus.languages import stop_words
+from newscnn.corpus.tokenizer.languages import stop_words
 
 BUDGET = 2**19  # tokens scored for one document; a long one has only its commonest words tried
 

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from newscnn.archive import Part, array_in, words_in
 from newscnn.classifier.ngrams import is_short
 from newscnn.classifier.recipes import Recipe
 from newscnn.classifier.unsupervised import aligned, learn_topics, learn_vectors, random_vectors
@@ -13,6 +12,7 @@ from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.labelled import Labelled
 from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import check_range
+from newscnn.storage.archive import Part, array_in, words_in
 from newscnn.topics import LDA, weighting
 from newscnn.wordvec.vectors import WordVectors
 

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from newscnn.archive import Part, array_in
 from newscnn.classifier.ngrams import NGrams
 from newscnn.corpus.corpus import Corpus
+from newscnn.storage.archive import Part, array_in
 
 
 @dataclass(eq=False)

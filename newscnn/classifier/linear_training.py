@@ -15,10 +15,10 @@ from newscnn.classifier.ngrams import NGrams, choose_blocks, is_short
 from newscnn.classifier.recipes import Recipe
 from newscnn.classifier.svm import BIAS, Problem, descend
 from newscnn.corpus.labelled import Labelled
-from newscnn.kernels import share_jobs
+from newscnn.kernels.rows import Rows
+from newscnn.kernels.threads import share_jobs
 from newscnn.progress import progress
-from newscnn.simd import Rows
-from newscnn.spool import Spool
+from newscnn.storage.spool import Spool
 
 PASSES = 8
 MAX_CELLS = 2**26  # features times classes

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from newscnn.archive import Part, array_in, words_in
 from newscnn.classifier.estimator import checked_labels
 from newscnn.classifier.linear import Linear
 from newscnn.classifier.mixture import Mixture
@@ -13,6 +12,7 @@ from newscnn.classifier.recipes import Recipe, recipe_named
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.errors import UserError
+from newscnn.storage.archive import Part, array_in, words_in
 
 if TYPE_CHECKING:
     from newscnn.classifier.classifier import Classifier

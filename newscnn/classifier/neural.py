@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from newscnn.archive import Part
 from newscnn.classifier.features import Features
 from newscnn.classifier.inputs import embedding, examples
 from newscnn.classifier.recipes import Recipe
 from newscnn.cnn import autoencoder, networks, storage, training
 from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.labelled import Labelled
+from newscnn.storage.archive import Part
 
 EXAMPLES = 96_000  # what the network is shown when the recipe leaves the epochs open
 

@@ -17,10 +17,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from newscnn.archive import Part, array_in
 from newscnn.corpus.corpus import Corpus
 from newscnn.errors import check_choice, check_range
-from newscnn.kernels import share_jobs
+from newscnn.kernels.threads import share_jobs
+from newscnn.storage.archive import Part, array_in
 
 BITS = 22
 SHORT = 64  # tokens in the median document, below which a corpus is headlines, tweets or the like

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newscnn.kernels import hot_kernel
-from newscnn.simd import Rows, add_to, load, positive, prefetch, store
+from newscnn.kernels.compiling import hot_kernel
+from newscnn.kernels.rows import Rows, add_to, load, positive, prefetch, store
 
 BIAS = np.float32(0.3)
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from newscnn.classifier.recipes import Recipe
-from newscnn.corpus.cleaning import normalise
 from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.tokenizer.cleaning import normalise
 from newscnn.errors import UserError
 from newscnn.progress import log
 from newscnn.topics import LDA

@@ -12,7 +12,7 @@ from typing import Any
 import keras
 
 import newscnn.cnn.layers  # noqa: F401 (registers the layers)
-from newscnn.archive import check_size, read_member
+from newscnn.storage.archive import check_size, read_member
 
 # Keras's safe mode refuses pickled functions, but would still call any of Keras's own.
 ALLOWED = {

@@ -25,7 +25,7 @@ def eval_(
     import numpy as np
 
     from newscnn.corpus.reading import read_labelled
-    from newscnn.corpus.spreadsheet import spreadsheet
+    from newscnn.corpus.reading.spreadsheet import spreadsheet
     from newscnn.evaluation.scores import describe, score
 
     for path in (mistakes, report):

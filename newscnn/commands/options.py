@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from newscnn.corpus.filtering import Filter
     from newscnn.corpus.labelled import Labelled
     from newscnn.corpus.reading import Document, ReadOptions
-    from newscnn.corpus.summary import Summary
+    from newscnn.corpus.reading.summary import Summary
     from newscnn.corpus.tokenizer import Tokenizer
 
 
@@ -88,7 +88,7 @@ class Shared:
 
         from newscnn.corpus.labelled import Labelled
         from newscnn.corpus.reading import read_labelled
-        from newscnn.corpus.summary import Summary
+        from newscnn.corpus.reading.summary import Summary
 
         summary = Summary()
         documents = summary.watch(read_labelled(path, self.reading))
@@ -106,7 +106,7 @@ class Shared:
 
     def words(self, path: str | None) -> list[str] | None:
         """The first field of each line, so that jieba's dictionaries work as they are."""
-        from newscnn.corpus.lines import read_lines
+        from newscnn.corpus.reading.lines import read_lines
 
         if path is None:
             return None
@@ -133,7 +133,7 @@ class Shared:
         return model
 
     def check_output(self, path: str | None, *inputs: str | None) -> None:
-        from newscnn.files import check_output
+        from newscnn.storage.files import check_output
 
         if path is not None:
             check_output(path, [*inputs, self.label_names])

@@ -34,7 +34,7 @@ def predict(
 ) -> None:
     """Print label<TAB>probability for each document."""
     from newscnn.classifier.explain import explain as explanation
-    from newscnn.corpus.spreadsheet import spreadsheet
+    from newscnn.corpus.reading.spreadsheet import spreadsheet
 
     check_range("--top", top, 1, 10**6)
     check_range("--threshold", threshold, 0.0, 1.0)
@@ -73,7 +73,7 @@ def predictions(
     model: "Classifier", documents: Iterable["Document"]
 ) -> Iterator[tuple["Document", Any]]:
     """Each document with its probabilities, as soon as it has arrived."""
-    from newscnn.corpus.streaming import as_available
+    from newscnn.corpus.reading.streaming import as_available
 
     waiting: deque[Document] = deque()
 

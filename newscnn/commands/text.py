@@ -31,7 +31,7 @@ def dedupe(
 ) -> None:
     """Write the documents without their duplicates, and list the ones removed."""
     from newscnn.corpus.dedupe import find_duplicates
-    from newscnn.corpus.spreadsheet import write_documents
+    from newscnn.corpus.reading.spreadsheet import write_documents
     from newscnn.progress import log
 
     shared.check_output(out, data)

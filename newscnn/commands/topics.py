@@ -59,7 +59,7 @@ def train(
     topics: Annotated[int, option("K", "The number of topics.")] = 80,
 ) -> None:
     """Find topics, and print their top words."""
-    from newscnn.archive import save_parts
+    from newscnn.storage.archive import save_parts
 
     lda = sampling.lda(topics, shared)
     shared.check_output(out, text, sampling.stop_words, sampling.user_dict)
@@ -91,8 +91,8 @@ def infer(
     top: Annotated[int | None, option("N", "Only the N largest, as topic:share.")] = None,
 ) -> None:
     """Print each document's share of every topic, on one line."""
-    from newscnn.archive import open_parts
     from newscnn.corpus.tokenizer import Tokenizer
+    from newscnn.storage.archive import open_parts
     from newscnn.topics import LDA
 
     check_range("--top", 1 if top is None else top, 1, 10**9)

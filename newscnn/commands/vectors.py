@@ -70,7 +70,7 @@ def similar(
     top: Top = 10,
 ) -> None:
     """List the nearest words, with their cosines."""
-    from newscnn.corpus.cleaning import normalise
+    from newscnn.corpus.tokenizer.cleaning import normalise
 
     wv = load_vectors(file)
     plus, minus = ([w if w in wv else normalise(w) for w in side] for side in (words, minus or []))
@@ -104,7 +104,7 @@ def eval_(
 def load_vectors(path: str) -> "WordVectors":
     import zipfile
 
-    from newscnn.archive import open_parts
+    from newscnn.storage.archive import open_parts
     from newscnn.wordvec.vectors import WordVectors
 
     if not zipfile.is_zipfile(path):

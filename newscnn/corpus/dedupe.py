@@ -16,7 +16,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from newscnn.errors import check_range
-from newscnn.kernels import GOLDEN_RATIO, kernel
+from newscnn.kernels.compiling import kernel
+from newscnn.kernels.random import GOLDEN_RATIO
 
 THRESHOLD = 0.2
 MAX_OFFSET = 1000  # how far Sift4 looks ahead for a match: the longest insertion it bridges

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from newscnn.corpus import languages
-from newscnn.corpus.cleaning import normalise
 from newscnn.corpus.corpus import CONTENT, FUNCTION, PUNCTUATION, Corpus
+from newscnn.corpus.tokenizer import languages
+from newscnn.corpus.tokenizer.cleaning import normalise
 from newscnn.errors import check_choice
 
 # For each choice, the lowest word class that stays, and whether stop words go.

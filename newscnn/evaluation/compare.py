@@ -16,8 +16,8 @@ from newscnn.classifier.dataset import Dataset
 from newscnn.classifier.recipes import Recipe, recipe_named
 from newscnn.errors import UserError, import_extra
 from newscnn.evaluation.scores import score
-from newscnn.files import StrPath
 from newscnn.progress import log
+from newscnn.storage.files import StrPath
 
 Record = dict[str, Any]
 MEASURES = ("accuracy", "macro_f1")

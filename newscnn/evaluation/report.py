@@ -8,7 +8,7 @@ from typing import Any
 from newscnn.errors import import_extra
 from newscnn.evaluation import figures
 from newscnn.evaluation.compare import Record, tabulate, title
-from newscnn.files import StrPath, atomic_write
+from newscnn.storage.files import StrPath, atomic_write
 
 jinja2 = import_extra("jinja2", "report")
 Section = dict[str, Any]  # a heading, and a "table", a "figure", a "confusion" or "mistakes"

@@ -19,8 +19,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from newscnn.kernels import hot_kernel, inline, random_fraction
-from newscnn.simd import Rows, draw, load, prefetch, replaced
+from newscnn.kernels.compiling import hot_kernel, inline
+from newscnn.kernels.random import random_fraction
+from newscnn.kernels.rows import Rows, draw, load, prefetch, replaced
 
 TOKEN = np.dtype([("word", "u4"), ("document", "u4"), ("topic", "u2"), ("drawn", "u2")])
 

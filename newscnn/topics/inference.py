@@ -14,8 +14,9 @@ random ones, so a document always gets the same answer, alone or among others.
 import numpy as np
 
 from newscnn.corpus.corpus import Corpus
-from newscnn.kernels import hot_kernel, share_jobs
-from newscnn.simd import Rows, dot, load, store, zero
+from newscnn.kernels.compiling import hot_kernel
+from newscnn.kernels.rows import Rows, dot, load, store, zero
+from newscnn.kernels.threads import share_jobs
 
 STEPS = 30
 

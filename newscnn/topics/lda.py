@@ -13,14 +13,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from newscnn.archive import Part, array_in, open_parts, save_parts, words_in
 from newscnn.corpus.corpus import Corpus, Documents
 from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import UserError, check_range, count_workers
-from newscnn.files import StrPath
-from newscnn.kernels import threads
+from newscnn.kernels.rows import MAX_WIDTH, Rows
+from newscnn.kernels.threads import threads
 from newscnn.progress import progress
-from newscnn.simd import MAX_WIDTH, Rows
+from newscnn.storage.archive import Part, array_in, open_parts, save_parts, words_in
+from newscnn.storage.files import StrPath
 from newscnn.topics import scores
 from newscnn.topics.inference import infer
 from newscnn.topics.sampler import Sampler

@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from newscnn.corpus.corpus import Corpus
-from newscnn.kernels import kernel, random_states
-from newscnn.simd import Rows
+from newscnn.kernels.compiling import kernel
+from newscnn.kernels.random import random_states
+from newscnn.kernels.rows import Rows
 from newscnn.topics.gibbs import TOKEN, Model, count_all, sample
 
 SMALL, GROUP = 20_000, 16  # tokens

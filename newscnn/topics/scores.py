@@ -5,7 +5,7 @@ import numpy as np
 from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import UserError
-from newscnn.simd import Rows
+from newscnn.kernels.rows import Rows
 from newscnn.topics.inference import infer, word_probabilities
 
 

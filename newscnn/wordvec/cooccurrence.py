@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from newscnn.kernels import kernel, share_jobs
+from newscnn.kernels.compiling import kernel
+from newscnn.kernels.threads import share_jobs
 from newscnn.progress import progress
-from newscnn.spool import Spool
+from newscnn.storage.spool import Spool
 from newscnn.wordvec.text import Text
 
 PAIR = np.dtype([("first", np.int32), ("second", np.int32), ("count", np.float32)])

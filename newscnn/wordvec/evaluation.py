@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from newscnn.errors import UserError
-from newscnn.files import StrPath, opener
+from newscnn.storage.files import StrPath, opener
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -19,8 +19,8 @@ from typing import IO
 import numpy as np
 
 from newscnn.errors import UserError
-from newscnn.files import StrPath, atomic_write, opener, plain_suffix
 from newscnn.progress import log
+from newscnn.storage.files import StrPath, atomic_write, opener, plain_suffix
 
 MAX_SIZE = 2**16  # numbers in a row
 MAX_LINE = 2**21  # bytes

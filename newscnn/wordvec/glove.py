@@ -21,8 +21,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from newscnn.errors import check_range
-from newscnn.kernels import hot_kernel, inline, share_jobs
-from newscnn.simd import Rows, add_to, dot, load, prefetch, sqrt, store
+from newscnn.kernels.compiling import hot_kernel, inline
+from newscnn.kernels.rows import Rows, add_to, dot, load, prefetch, sqrt, store
+from newscnn.kernels.threads import share_jobs
 from newscnn.wordvec.cooccurrence import Cooccurrences
 from newscnn.wordvec.text import Text
 from newscnn.wordvec.trainer import Trainer

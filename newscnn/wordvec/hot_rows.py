@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newscnn.kernels import inline
-from newscnn.simd import Rows, load, store
+from newscnn.kernels.compiling import inline
+from newscnn.kernels.rows import Rows, load, store
 
 HOT_ROWS = 512
 MERGE_EVERY = 4096  # words

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newscnn.kernels import kernel
+from newscnn.kernels.compiling import kernel
 
 
 class Paths(NamedTuple):

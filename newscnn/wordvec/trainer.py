@@ -8,8 +8,8 @@ import numpy as np
 
 from newscnn.corpus.corpus import Corpus, Documents
 from newscnn.errors import UserError, check_range, count_workers
+from newscnn.kernels.rows import MAX_WIDTH
 from newscnn.progress import progress
-from newscnn.simd import MAX_WIDTH
 from newscnn.wordvec.text import Text
 from newscnn.wordvec.vectors import WordVectors
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from newscnn.archive import Part, array_in, words_in
 from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import UserError, check_range
-from newscnn.files import StrPath
+from newscnn.storage.archive import Part, array_in, words_in
+from newscnn.storage.files import StrPath
 from newscnn.wordvec import evaluation, formats
 
 Key = str | np.ndarray

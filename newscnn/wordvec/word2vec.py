@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from newscnn.errors import UserError, check_choice, check_range
-from newscnn.kernels import random_states, share_jobs
-from newscnn.simd import Rows
+from newscnn.kernels.random import random_states
+from newscnn.kernels.rows import Rows
+from newscnn.kernels.threads import share_jobs
 from newscnn.wordvec.hot_rows import Copy, shared_matrix
 from newscnn.wordvec.huffman import Paths, huffman_paths
 from newscnn.wordvec.text import Text

@@ -28,8 +28,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from newscnn.kernels import hot_kernel, inline, random_below, random_fraction
-from newscnn.simd import Rows, add_to, dot, load, prefetch, store, zero
+from newscnn.kernels.compiling import hot_kernel, inline
+from newscnn.kernels.random import random_below, random_fraction
+from newscnn.kernels.rows import Rows, add_to, dot, load, prefetch, store, zero
 from newscnn.wordvec.hot_rows import MERGE_EVERY, Copy, merge, place
 from newscnn.wordvec.huffman import Paths
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from newscnn import Classifier, archive
+from newscnn import Classifier
 from newscnn.errors import UserError
+from newscnn.storage import archive
 from newscnn.topics import LDA
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"

@@ -2,8 +2,7 @@
 
 import pytest
 
-from newscnn.corpus import folders
-from newscnn.corpus.reading import ReadOptions, read_labelled, read_texts
+from newscnn.corpus.reading import ReadOptions, folders, read_labelled, read_texts
 from newscnn.errors import UserError
 
 

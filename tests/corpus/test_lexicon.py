@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newscnn.corpus.corpus import Corpus
-from newscnn.corpus.distinct_lines import DistinctLines
-from newscnn.corpus.lexicon import Lexicon
+from newscnn.corpus.tokenizer.distinct_lines import DistinctLines
+from newscnn.corpus.tokenizer.lexicon import Lexicon
 
 KEYS = st.lists(st.text("aA中\0 \ud800", max_size=3), max_size=40)
 

@@ -5,9 +5,8 @@ import sys
 
 import pytest
 
-from newscnn.corpus import lines
-from newscnn.corpus.lines import ReadOptions, read_lines, write_text
-from newscnn.corpus.reading import read_texts
+from newscnn.corpus.reading import lines, read_texts
+from newscnn.corpus.reading.lines import ReadOptions, read_lines, write_text
 from newscnn.errors import UserError
 
 

@@ -6,8 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from newscnn.corpus import pages
-from newscnn.corpus.reading import ReadOptions, read_labelled, read_texts
+from newscnn.corpus.reading import ReadOptions, pages, read_labelled, read_texts
 from newscnn.errors import UserError
 
 pytest.importorskip("trafilatura")

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from newscnn.corpus.processes import in_order
+from newscnn.corpus.tokenizer.processes import in_order
 
 
 @pytest.mark.parametrize(("size", "workers", "here"), [(3, 2, True), (9, 1, True), (9, 2, False)])

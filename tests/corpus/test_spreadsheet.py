@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from newscnn.corpus.reading import Document, read_labelled, read_texts
-from newscnn.corpus.spreadsheet import spreadsheet, write_documents
+from newscnn.corpus.reading.spreadsheet import spreadsheet, write_documents
 from newscnn.errors import UserError
 
 

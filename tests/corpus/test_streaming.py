@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from newscnn.corpus import streaming
-from newscnn.corpus.lines import Document
+from newscnn.corpus.reading import streaming
+from newscnn.corpus.reading.lines import Document
 
 
 def test_a_document_is_given_before_the_next_arrives():

@@ -1,7 +1,7 @@
 """The account of what was read."""
 
 from newscnn.corpus.reading import Document
-from newscnn.corpus.summary import Summary
+from newscnn.corpus.reading.summary import Summary
 
 
 def watched(*rows):

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newscnn.corpus import segmenters, tokenizer
+from newscnn.corpus import tokenizer
 from newscnn.corpus.corpus import CONTENT
-from newscnn.corpus.languages import lemmatised
 from newscnn.corpus.reading import read_labelled
-from newscnn.corpus.tokenizer import Tokenizer
+from newscnn.corpus.tokenizer import Tokenizer, segmenters
+from newscnn.corpus.tokenizer.languages import lemmatised
 
 
 def tokens(text, **settings):

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import gammaln
 
 from newscnn.corpus.corpus import Corpus
-from newscnn.kernels import threads
+from newscnn.kernels.threads import threads
 from newscnn.topics.sampler import Sampler
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newscnn.corpus.corpus import Corpus
-from newscnn.simd import Rows
+from newscnn.kernels.rows import Rows
 from newscnn.wordvec import GloVe
 from newscnn.wordvec.cooccurrence import PAIR, Cooccurrences
 from newscnn.wordvec.glove import Parameters, train

@@ -26,7 +26,12 @@ def judge_language(texts: Iterable[str]) -> str:
 
 
 def stop_words(lang: str) -> list[str]:
-    return files("newscnn.corpus").joinpath("stopwords", f"{lang}.txt").read_text("utf-8").split()
+    return (
+        files("newscnn.corpus.tokenizer")
+        .joinpath("stopwords", f"{lang}.txt")
+        .read_text("utf-8")
+        .split()
+    )
 
 
 def lemmatised(corpus: Corpus) -> Corpus:

@@ -5,7 +5,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from newscnn.corpus.lines import Document
+from newscnn.corpus.reading.lines import Document
 
 EXAMPLES = 2
 KINDS = ("empty", "duplicate", "conflicting")  # conflicting: an earlier text, another label

@@ -19,7 +19,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-from newscnn.kernels import inline
+from newscnn.kernels.compiling import inline
 
 LANES = 8
 MAX_WIDTH = 1024

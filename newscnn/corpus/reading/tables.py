@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from newscnn.corpus.lines import MAX_DOCUMENT, Document, ReadOptions, excerpt, log
+from newscnn.corpus.reading.lines import MAX_DOCUMENT, Document, ReadOptions, excerpt, log
 from newscnn.errors import UserError
 
 # Usual column names, the most telling first.

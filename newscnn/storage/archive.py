@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from newscnn.errors import UserError
-from newscnn.files import StrPath, atomic_write
+from newscnn.storage.files import StrPath, atomic_write
 
 VERSION = 1
 MAX_BYTES = 4 * 2**30  # all members, decompressed

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from newscnn.corpus.folders import read_folder
-from newscnn.corpus.layouts import read_layout
-from newscnn.corpus.lines import (
+from newscnn.corpus.reading.folders import read_folder
+from newscnn.corpus.reading.layouts import read_layout
+from newscnn.corpus.reading.lines import (
     Document,
     ReadOptions,
     check_encoding,
@@ -22,9 +22,9 @@ from newscnn.corpus.lines import (
     read_lines,
     take_head,
 )
-from newscnn.corpus.pages import PAGES, is_address, read_page
+from newscnn.corpus.reading.pages import PAGES, is_address, read_page
 from newscnn.errors import UserError, check_choice
-from newscnn.files import StrPath, plain_suffix
+from newscnn.storage.files import StrPath, plain_suffix
 
 __all__ = ["FORMATS", "Document", "ReadOptions", "read_labelled", "read_texts"]
 

@@ -9,8 +9,8 @@ from itertools import chain
 from statistics import median
 from typing import Any
 
-from newscnn.corpus.lines import Document, ReadOptions, excerpt, log
-from newscnn.corpus.tables import (
+from newscnn.corpus.reading.lines import Document, ReadOptions, excerpt, log
+from newscnn.corpus.reading.tables import (
     Layout,
     choose_columns,
     find_header,

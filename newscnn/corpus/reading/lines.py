@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from newscnn.errors import UserError
-from newscnn.files import COMPRESSED, StrPath, atomic_write, opener, plain_suffix
+from newscnn.storage.files import COMPRESSED, StrPath, atomic_write, opener, plain_suffix
 
 MAX_DOCUMENT = 20_000_000  # characters
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}

@@ -5,7 +5,8 @@ This is `index.setdefault(line, len(index))`, on a hash table with linear probin
 
 import numpy as np
 
-from newscnn.kernels import GOLDEN_RATIO, hot_kernel, inline
+from newscnn.kernels.compiling import hot_kernel, inline
+from newscnn.kernels.random import GOLDEN_RATIO
 
 NEWLINE = ord("\n")
 SEED = hash("differs in each process, so that no text can be made to crowd one slot")

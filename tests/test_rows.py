@@ -2,7 +2,7 @@ import numba
 import numpy as np
 import pytest
 
-from newscnn.simd import Rows, dot, draw, load, positive, replaced, sqrt, store
+from newscnn.kernels.rows import Rows, dot, draw, load, positive, replaced, sqrt, store
 
 
 @numba.njit

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from newscnn.corpus.layouts import SUFFIXES, judge
-from newscnn.corpus.lines import Document, ReadOptions, log, take_head, write_text
-from newscnn.corpus.tables import BODIES, LABELS, TITLES, fold
+from newscnn.corpus.reading.layouts import SUFFIXES, judge
+from newscnn.corpus.reading.lines import Document, ReadOptions, log, take_head, write_text
+from newscnn.corpus.reading.tables import BODIES, LABELS, TITLES, fold
 from newscnn.errors import UserError
-from newscnn.files import StrPath, plain_suffix
+from newscnn.storage.files import StrPath, plain_suffix
 
 Cells = Sequence[tuple[str, object]]
 

@@ -5,11 +5,18 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from newscnn.corpus.layouts import SUFFIXES
-from newscnn.corpus.lines import MAX_DOCUMENT, Document, ReadOptions, log, read_lines, too_long
-from newscnn.corpus.pages import PAGES, read_page
+from newscnn.corpus.reading.layouts import SUFFIXES
+from newscnn.corpus.reading.lines import (
+    MAX_DOCUMENT,
+    Document,
+    ReadOptions,
+    log,
+    read_lines,
+    too_long,
+)
+from newscnn.corpus.reading.pages import PAGES, read_page
 from newscnn.errors import UserError
-from newscnn.files import plain_suffix
+from newscnn.storage.files import plain_suffix
 
 NOT_A_DOCUMENT = re.compile(
     r"\..*|__MACOSX|(README|LICEN[CS]E)[-_.].*|(?i:thumbs\.db|desktop\.ini"

@@ -6,17 +6,22 @@ from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from newscnn.corpus.cleaning import normalise, strip_markup
 from newscnn.corpus.corpus import Corpus
-from newscnn.corpus.languages import LANGUAGES, judge_language
-from newscnn.corpus.processes import in_order
-from newscnn.corpus.segmenters import MECAB_DICTIONARIES, SEGMENTERS, Segmenter, load_segmenter
-from newscnn.corpus.user_words import keeping_whole
+from newscnn.corpus.tokenizer.cleaning import normalise, strip_markup
+from newscnn.corpus.tokenizer.languages import LANGUAGES, judge_language
+from newscnn.corpus.tokenizer.processes import in_order
+from newscnn.corpus.tokenizer.segmenters import (
+    MECAB_DICTIONARIES,
+    SEGMENTERS,
+    Segmenter,
+    load_segmenter,
+)
+from newscnn.corpus.tokenizer.user_words import keeping_whole
 from newscnn.errors import UserError, check_choice, check_range
 from newscnn.progress import progress
 
 if TYPE_CHECKING:  # it imports Numba, which the other processes can do without
-    from newscnn.corpus.lexicon import Lexicon
+    from newscnn.corpus.tokenizer.lexicon import Lexicon
 
 BATCH_CHARACTERS = 2**20
 REMEMBERED = 2**18  # keys, in a stream
@@ -83,7 +88,7 @@ class Tokenizer:
         return [(keys + "\n").encode(errors="surrogatepass") for keys in cuts]
 
     def _new_lexicon(self) -> "Lexicon":
-        from newscnn.corpus.lexicon import Lexicon
+        from newscnn.corpus.tokenizer.lexicon import Lexicon
 
         loaded = cache(lambda: _segmenter(self))  # with no text, no dictionary is needed
         return Lexicon(lambda key: loaded().describe(key))

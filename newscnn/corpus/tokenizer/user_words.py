@@ -3,9 +3,9 @@
 import re
 from itertools import groupby
 
-from newscnn.corpus.cleaning import normalise
 from newscnn.corpus.corpus import CONTENT
-from newscnn.corpus.segmenters import Segmenter
+from newscnn.corpus.tokenizer.cleaning import normalise
+from newscnn.corpus.tokenizer.segmenters import Segmenter
 
 MARK = "\0"  # starts the key of a user's word; no normalised text holds it
 

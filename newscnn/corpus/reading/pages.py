@@ -8,9 +8,9 @@ from http.client import HTTPException, IncompleteRead
 from string import punctuation
 from urllib.parse import quote
 
-from newscnn.corpus.lines import ReadOptions, open_bytes, wrong_encoding
+from newscnn.corpus.reading.lines import ReadOptions, open_bytes, wrong_encoding
 from newscnn.errors import UserError, import_extra
-from newscnn.files import StrPath
+from newscnn.storage.files import StrPath
 
 PAGES = (".html", ".htm", ".xhtml")
 MAX_PAGE = 10_000_000  # bytes

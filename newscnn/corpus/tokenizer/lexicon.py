@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from newscnn.corpus.corpus import Corpus
-from newscnn.corpus.distinct_lines import DistinctLines
+from newscnn.corpus.tokenizer.distinct_lines import DistinctLines
 from newscnn.corpus.vocabulary import Vocabulary
 
 

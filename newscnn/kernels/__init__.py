@@ -1,0 +1,1 @@
+"""Under everything: compiling, rows as values, random numbers and threads."""

@@ -1,0 +1,1 @@
+"""Under everything: atomic writes, the model archive, and arrays on disk."""
