@@ -67,3 +67,29 @@ def test_kernels_compile_with_nowhere_to_cache(monkeypatch):
 def test_an_ascii_locale(python):
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert python("-m", "newscnn", "tokenize", input="北京下雨\n", **locale).stdout == "北京 下雨\n"
+
+
+def test_a_changed_helper_never_runs_from_the_cache(python, tmp_path):
+    helper = """from newscnn.kernels.compiling import inline
+STEP = 1
+@inline
+def helper(x):
+    return x + STEP
+"""
+    (tmp_path / "helpers.py").write_text(helper)
+    (tmp_path / "kernels.py").write_text("""from newscnn.kernels.compiling import kernel
+from helpers import helper
+@kernel
+def run(x):
+    return helper(x)
+""")
+
+    def result(change="pass"):
+        show = "print(kernels.run(10), sum(kernels.run.stats.cache_hits.values()))"
+        script = f"import helpers, kernels; {change}; {show}"
+        return python("-B", "-c", script, PYTHONPATH=str(tmp_path)).stdout.split()
+
+    assert [result(), result()] == [["11", "0"], ["11", "1"]]
+    assert [result("helpers.STEP = 5"), result()] == [["15", "0"], ["11", "1"]]
+    (tmp_path / "helpers.py").write_text(helper.replace("+", "-"))
+    assert result() == ["9", "0"]

@@ -1,9 +1,21 @@
-"""The decorators that compile a function with Numba."""
+"""The decorators that compile a function with Numba, and keep its machine code for the next run.
 
-from collections.abc import Callable
+Numba's own cache looks only at the kernel's file, so it would run old code after a helper had
+changed. Ours is keyed on every file that holds kernel code, and on the helpers and constants that
+the kernel finds in memory, where a notebook may have replaced them.
+"""
+
+import hashlib
+import marshal
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 # Sums may be reordered and fused, but NaN keeps its meaning, so that divergence can be seen.
 OPTIONS: dict[str, Any] = {
@@ -14,11 +26,11 @@ OPTIONS: dict[str, Any] = {
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile a function that releases the GIL, and keep the machine code for the next run."""
-    try:
-        return numba.njit(function, cache=True, **OPTIONS, **options)
-    except RuntimeError:  # a read-only install and home: nowhere to keep it
-        return numba.njit(function, **OPTIONS, **options)
+    """Compile a function that releases the GIL."""
+    compiled: Any = numba.njit(function, **OPTIONS, **options)
+    with suppress(RuntimeError):  # a read-only install and home: nowhere to keep it
+        compiled._cache = _Cache(function)
+    return compiled
 
 
 def hot_kernel(function: Callable[..., Any]) -> Any:
@@ -30,3 +42,34 @@ def inline(function: Callable[..., Any]) -> Any:
     """A helper that is compiled into the kernels that call it, so the call costs nothing."""
     options: Any = OPTIONS | {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
     return numba.njit(function, **options)
+
+
+class _Cache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self.function = function
+        stamp = self._impl.locator.get_source_stamp(), _sources()
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        contents = hashlib.sha256(b"".join(_contents(self.function))).hexdigest()
+        return super()._index_key(signature, codegen), contents
+
+
+@cache
+def _sources() -> str:
+    package = Path(__file__).parent.parent
+    texts = (path.read_bytes() for path in sorted(package.rglob("*.py")))
+    compiled = (text for text in texts if b"numba" in text or b"kernels.compiling" in text)
+    return hashlib.sha256(b"".join(compiled)).hexdigest()
+
+
+def _contents(function: Any) -> Iterator[bytes]:
+    """A function's code, and that of the helpers and constants that it names."""
+    code = function.__code__
+    yield code.co_code + marshal.dumps((code.co_consts, code.co_names), 2)
+    for value in map(function.__globals__.get, code.co_names):
+        if hasattr(value, "py_func") and value.py_func is not function:
+            yield from _contents(value.py_func)
+        elif isinstance(value, int | float | tuple | np.generic | np.ndarray):
+            yield np.asarray(value).tobytes()
