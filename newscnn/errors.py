@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Collection
+from functools import cache
 from numbers import Integral, Real
 from types import ModuleType
 from typing import Any
@@ -37,8 +38,13 @@ def import_extra(module: str, extra: str) -> ModuleType:
 def count_workers(workers: int | None) -> int:
     """The number asked for, or else the cores that this process may use."""
     if workers is None:
-        from loky import cpu_count
-
-        return min(cpu_count(), 256)
+        return _cores()
     check_range("workers", workers, 1, 256)
     return workers
+
+
+@cache
+def _cores() -> int:
+    from loky import cpu_count  # it knows of containers' limits
+
+    return min(cpu_count(), 256)

@@ -93,3 +93,15 @@ def run(x):
     assert [result("helpers.STEP = 5"), result()] == [["15", "0"], ["11", "1"]]
     (tmp_path / "helpers.py").write_text(helper.replace("+", "-"))
     assert result() == ["9", "0"]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork here")
+def test_predicting_after_a_fork(python, model_file):
+    script = """import os, sys
+from newscnn import Classifier
+model = Classifier.load(sys.argv[1])
+def predict():
+    print(*set(model.predict(["the striker scored a late goal"] * 5000)), flush=True)
+predict()
+os.wait() if os.fork() else predict()"""
+    assert python("-c", script, model_file).stdout == "sport\n" * 2

@@ -37,9 +37,8 @@ def test_imports_run_one_way(part):
 def test_no_rival_or_backend_is_imported_and_keras_only_by_cnn(part):
     used = {name.split(".")[0] for name in imports(part)}
     assert used
-    assert not used & {"gensim", "tomotopy", "fasttext", "jax", "tensorflow", "torch", "pickle"}
+    assert not used & {"gensim", "tomotopy", "fasttext", "sklearn", "jax", "tensorflow", "torch"}
     assert part == "cnn" or "keras" not in used
-    assert part not in ("wordvec", "topics") or "sklearn" not in used
 
 
 def loaded(python, *arguments):
@@ -50,5 +49,7 @@ def loaded(python, *arguments):
 def test_commands_import_only_what_they_need(python, svm_file, model_file, sample):
     assert "numpy" not in loaded(python, "--help") | loaded(python, "recipes")
     assert not {"numba", "keras"} & loaded(python, "vectors", "similar", model_file, "match")
-    assert not {"keras", "sklearn"} & loaded(python, "predict", svm_file, sample / "en-new.txt")
+    for path in (svm_file, model_file, Path(__file__).parent / "fixtures/format-1/lstm.newscnn"):
+        used = loaded(python, "predict", path, sample / "en-new.txt")
+        assert not {"keras", "jax", "sklearn"} & used
     assert "keras" not in loaded(python, "topics", "show", model_file)

@@ -1,33 +1,39 @@
-"""The `Classifier`: texts -> tokens -> a linear model's and a network's scores -> probabilities."""
+"""The `Classifier`: texts -> tokens -> each member's scores -> the mixture's probabilities."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Self
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
 from newscnn.classifier import model_file
-from newscnn.classifier.estimator import Estimator, checked_classes, checked_labels, checked_texts
-from newscnn.classifier.linear import Linear
-from newscnn.classifier.linear_training import LinearTrainer
+from newscnn.classifier.estimator import (
+    Estimator,
+    checked_importance,
+    checked_labels,
+    checked_texts,
+)
+from newscnn.classifier.lesson import Fold, Labelled, Lesson
+from newscnn.classifier.members import Member, members_of
+from newscnn.classifier.members.ngrams import BATCH
 from newscnn.classifier.mixture import Mixture
 from newscnn.classifier.recipes import Recipe, recipe_named
 from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.filtering import Filter
-from newscnn.corpus.labelled import Labelled
+from newscnn.corpus.splits import split
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.errors import UserError, check_range, count_workers
-from newscnn.kernels.threads import share_jobs
+from newscnn.kernels.threads import map_on_threads
 from newscnn.progress import log
 from newscnn.storage.archive import open_parts, save_parts
 from newscnn.storage.files import StrPath
 from newscnn.wordvec.vectors import WordVectors
 
-if TYPE_CHECKING:  # importing it imports Keras
-    from newscnn.classifier.neural import Neural
-
 Texts = Iterable[str] | Corpus
+Dev = tuple[Texts, Iterable[Any]]
 
 HELD_OUT_SHARE, HELD_OUT_MOST = 0.1, 2000
+MAX_CLASSES = 1024
 
 
 class Classifier(Estimator):
@@ -43,10 +49,9 @@ class Classifier(Estimator):
     tokenizer_: Tokenizer
     filter_: Filter
     classes_: np.ndarray
-    linear_: Linear | None
-    neural_: "Neural | None"
+    sizes_: np.ndarray  # the documents that it has learned from, in each class
+    members_: list[Member]
     mixture_: Mixture
-    history_: list[dict[str, Any]]  # each epoch's scores
     held_out_: tuple[np.ndarray, np.ndarray]  # after training: true labels, and probabilities
     network_share_: float
 
@@ -54,130 +59,143 @@ class Classifier(Estimator):
         self,
         texts: Texts,
         labels: Iterable[Any],
+        sample_weight: Iterable[float] | None = None,
         *,
-        dev: tuple[Texts, Iterable[Any]] | None = None,
+        classes: Iterable[Any] | None = None,
+        dev: Dev | None = None,
         unlabelled: Texts = (),
         vectors: WordVectors | None = None,
         callback: Callable[[dict[str, Any]], Any] | None = None,
         cache: dict | None = None,
     ) -> Self:
-        """`dev` picks the epoch and fits the mixture; without it, a tenth is held out for that.
+        """`dev` fits the mixture and picks a network's epoch; without it, a tenth is held out.
 
         `callback` gets each epoch's scores. Fits that share a `cache` share vectors and topics.
         """
-        vars(self).pop("history_", None)  # if this fit fails, the last one is gone too
+        vars(self).pop("mixture_", None)  # if this fit fails, the last one is gone too
         check_range("seed", self.seed, 0, 2**32 - 1)
         recipe = self.recipe_ = recipe_named(self.recipe, **self.settings)
-        corpus, self.tokenizer_ = self._first_encoding(texts, recipe)
+        corpus, self.tokenizer_ = self._first_encoding(texts)
         lang = self.tokenizer_.lang
         self.filter_ = Filter(recipe.tokens, self.stop_words, recipe.lemmas).settled(lang)
         labels = checked_labels(labels, len(corpus))
-        self.classes_ = checked_classes(labels)
+        self.classes_ = np.unique(labels if classes is None else list(classes))
+        if len(self.classes_) < 2:
+            raise UserError(
+                f"training needs two or more classes, and found {self.classes_.tolist()}"
+            )
+        check_range("the number of classes", len(self.classes_), 2, MAX_CLASSES)
 
-        data, extra = self._numbered(corpus, labels), self.filter_(self.encode(unlabelled))
+        data, extra = self._training(corpus, labels, sample_weight), self._tokens(unlabelled)
         if recipe.network == "none" and (vectors or len(extra)):
             log.warning(f"{self.recipe} has no network, so it uses no vectors or unlabelled text")
-        if 0 < recipe.train_size < len(corpus):
-            chosen, rest = data.split(1 - recipe.train_size / len(corpus), self.seed)
+        if 0 < recipe.train_size < len(data.corpus):
+            chosen, rest = self._split(data, 1 - recipe.train_size / len(data.corpus))
             data, extra = data.select(chosen), Corpus.join([data.corpus.select(rest), extra])
-        kept, held = self._hold_out(data, dev)
 
-        self.linear_, self.neural_, self.mixture_ = None, None, Mixture.typical(recipe)
-        if recipe.network != "none":
-            self.neural_ = self._new_neural(data.select(kept), extra, vectors, cache)
-        return self._learn(recipe, data, kept, held, callback)
+        extras = {"vectors": vectors, "cache": cache, "callback": callback}
+        lesson = self._lesson(data, dev, extra, recipe, **extras)
+        members, scores = zip(*(kind.fit(lesson) for kind in members_of(recipe)), strict=True)
+        self.members_, self.sizes_ = list(members), data.sizes
+        typical = Mixture.typical([trust for member in members for trust in member.trust])
+        self._judge([parts[0] for parts in scores], lesson.folds[0].held, typical, refit=True)
+        return self
 
     def partial_fit(
         self,
         texts: Texts,
         labels: Iterable[Any],
+        classes: Iterable[Any] | None = None,
+        sample_weight: Iterable[float] | None = None,
         *,
-        dev: tuple[Texts, Iterable[Any]] | None = None,
+        dev: Dev | None = None,
         callback: Callable[[dict[str, Any]], Any] | None = None,
         **settings: Any,
     ) -> Self:
-        """Go on training a fitted network on new documents. Its words and classes stay fixed."""
-        self._check_fitted()
-        if self.neural_ is None:
-            raise UserError(f"{self.recipe} has no network to go on training; train it anew")
-        recipe, corpus = self.recipe_.continued(settings), self.encode(texts)
-        labels = checked_labels(labels, len(corpus))
-        if new := sorted({*labels.tolist()} - {*self.classes_.tolist()}):
-            raise UserError(f"the model has no class {new[0]!r}; new classes need a new model")
-        data = self._numbered(corpus, labels)
-        return self._learn(recipe, data, *self._hold_out(data, dev), callback)
+        """Go on training with new documents. The classes stay fixed, so name all in the first call.
 
-    def _first_encoding(self, texts: Texts, recipe: Recipe) -> tuple[Corpus, Tokenizer]:
+        New documents may be of one class, or all mistakes, so only `dev` refits the mixture.
+        """
+        if not self.__sklearn_is_fitted__():
+            self.set_params(**settings)
+            return self.fit(
+                texts, labels, sample_weight, classes=classes, dev=dev, callback=callback
+            )
+        data, recipe = (
+            self._training(texts, labels, sample_weight),
+            self.recipe_.continued(settings),
+        )
+        extras = {"earlier": float(self.sizes_.sum()), "callback": callback}
+        lesson = self._lesson(data, dev, Corpus.of([]), recipe, **extras)
+        first_heads = np.cumsum([0, *(len(member.trust) for member in self.members_[:-1])])
+        trusted = zip(
+            self.members_, self.mixture_.coefficients[-1, first_heads].tolist(), strict=True
+        )
+        self.members_ = [member.continued(lesson, trust) for member, trust in trusted]
+        self.sizes_, held = self.sizes_ + data.sizes, lesson.folds[0].held
+        scores = [member.scores(held.corpus) for member in self.members_]
+        self._judge(scores, held, self.mixture_, refit=dev is not None)
+        return self
+
+    def _first_encoding(self, texts: Texts) -> tuple[Corpus, Tokenizer]:
         """The training text, and the tokenizer that suits its language."""
         tokenizer = Tokenizer(
-            self.lang or "", self.tokenizer or "", tuple(self.user_words), recipe.strip_markup
+            self.lang or "", self.tokenizer or "", tuple(self.user_words), self.recipe_.strip_markup
         )
         if not isinstance(texts, Corpus):
-            return tokenizer.encode(checked_texts(texts), self.workers)
+            return tokenizer.encode(checked_texts(texts), self.workers, **self.recipe_.encoding)
         sample = texts.select(range(min(len(texts), 500))).head(200)
         return texts, tokenizer.settled(map(" ".join, sample))
 
-    def _numbered(self, texts: Texts, labels: Iterable[Any]) -> Labelled:
-        """The filtered tokens, and each document's place in `classes_`, or -1."""
-        corpus = self.filter_(self.encode(texts))
-        places = {label: place for place, label in enumerate(self.classes_.tolist())}
-        labels = checked_labels(labels, len(corpus)).tolist()
-        return Labelled(corpus, np.array([places.get(label, -1) for label in labels], int))
+    def _labelled(
+        self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None = None
+    ) -> Labelled:
+        corpus = self._tokens(texts)
+        targets = checked_labels(labels, len(corpus))[:, None] == self.classes_
+        return Labelled(corpus, targets, checked_importance(sample_weight, len(corpus)))
 
-    def _hold_out(
-        self, data: Labelled, dev: tuple[Texts, Iterable[Any]] | None
-    ) -> tuple[np.ndarray, Labelled]:
-        """Which documents to learn from, and the documents to judge the result by."""
+    def _training(
+        self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None
+    ) -> Labelled:
+        data = self._labelled(texts, labels := list(labels), sample_weight)
+        if not data.targets.any(axis=1).all():
+            new = labels[data.targets.any(axis=1).argmin()]
+            raise UserError(f"the model has no class {str(new)!r}; new classes need a new model")
         if not len(data.corpus.ids):
             raise UserError("every text is empty, or holds only words that the recipe drops")
+        return data.select(np.flatnonzero(data.importance))
+
+    def _split(self, data: Labelled, share: float) -> tuple[np.ndarray, np.ndarray]:
+        return split(data.corpus, data.targets.argmax(axis=1), share, self.seed)
+
+    def _lesson(
+        self, data: Labelled, dev: Dev | None, unlabelled: Corpus, recipe: Recipe, **extras: Any
+    ) -> Lesson:
         if dev is None:
-            kept, out = data.split(min(HELD_OUT_SHARE, HELD_OUT_MOST / len(data.corpus)), self.seed)
-            return kept, data.select(out)
-        held = self._numbered(*dev)
-        return np.arange(len(data.corpus)), held.select(np.flatnonzero(held.labels >= 0))
+            kept, out = self._split(data, min(HELD_OUT_SHARE, HELD_OUT_MOST / len(data.corpus)))
+            fold = Fold(kept, data.select(out))
+        else:
+            held = self._labelled(*dev)
+            known = np.flatnonzero(held.targets.any(axis=1))
+            fold = Fold(np.arange(len(data.corpus)), held.select(known))
+        running = self.tokenizer_.lang, self.seed, count_workers(self.workers)
+        return Lesson(data, [fold], unlabelled, recipe, *running, **extras)
 
-    def _new_neural(
-        self, train: Labelled, extra: Corpus, vectors: WordVectors | None, cache: dict | None
-    ) -> "Neural":
-        from newscnn.classifier.features import Features
-        from newscnn.classifier.neural import Neural
+    def _judge(
+        self, scores: list[np.ndarray], held: Labelled, mixture: Mixture, refit: bool
+    ) -> None:
+        """Settle the mixture, given each member's scores on documents that it has not seen."""
+        heads = np.concatenate(scores, axis=1)
+        self.mixture_ = mixture = mixture.fitted(heads, held) if refit else mixture
+        probabilities = mixture.consult([part.__getitem__ for part in scores], len(heads))
+        self.held_out_ = self.classes_[held.targets.argmax(axis=1)], probabilities
+        first_network_head = len(heads.T[0]) - self.recipe_.design.heads
+        self.network_share_ = float(mixture.shares(heads)[first_network_head:].sum())
 
-        recipe, lang = self.recipe_, self.tokenizer_.lang
-        features = Features.fit(train, extra, recipe, lang, self.seed, self.workers, vectors, cache)
-        return Neural.untrained(features, [train.corpus, extra], len(self.classes_), self.seed)
-
-    def _learn(
-        self,
-        recipe: Recipe,
-        data: Labelled,
-        kept: np.ndarray,
-        held: Labelled,
-        callback: Callable | None,
-    ) -> Self:
-        """Train each half on the kept documents, and their mixture on the held-out ones."""
-        history, linears = [], []
-        if self.neural_:
-            history = self.neural_.train(data.select(kept), held, recipe, self.seed, callback)
-        if recipe.linear != "none":
-            options = recipe, self.tokenizer_.lang, self.seed, count_workers(self.workers)
-            trainer = LinearTrainer(data, len(self.classes_), *options, self.linear_)
-            # The model that stays has seen every document. Its twin, which has not, is judged.
-            everything = np.arange(len(data.corpus))
-            same = len(kept) == len(everything)
-            linears = trainer.fit(kept) if same else trainer.fit(kept, everything)
-            self.linear_ = linears[0]
-
-        scores = self._scores(held.corpus)
-        self.mixture_ = self.mixture_.fitted(scores, held.labels)
-        self.held_out_ = self.classes_[held.labels], self.mixture_.probabilities(scores)
-        self.network_share_ = float(self.mixture_.shares(scores)[bool(self.linear_) :].sum())
-        self.linear_ = linears[-1] if linears else None
-        self.history_ = history
-        return self
-
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "history_"):
-            raise UserError("this Classifier is not trained yet: call fit or load")
+    @property
+    def history_(self) -> list[dict[str, Any]]:
+        """Each epoch's scores."""
+        return [epoch for member in self.members_ for epoch in member.history]
 
     def encode(self, texts: Texts) -> Corpus:
         """Tokenize as for training. Every method that takes texts takes the result too."""
@@ -185,46 +203,57 @@ class Classifier(Estimator):
             return texts
         if not hasattr(self, "tokenizer_"):
             self._check_fitted()
-        return self.tokenizer_.encode(checked_texts(texts), self.workers)[0]
+        return self.tokenizer_.encode(checked_texts(texts), self.workers, **self.recipe_.encoding)[
+            0
+        ]
 
-    def _scores(self, corpus: Corpus) -> np.ndarray:
-        batches = list(corpus.batches(2**18))
-        columns = []
-        if linear := self.linear_:
-            workers = min(count_workers(self.workers), len(batches)) if len(batches) > 1 else 1
-            parts = share_jobs(lambda _, job: linear.scores(batches[job]), len(batches), workers)
-            columns.append(np.concatenate(parts)[:, None])
-        if self.neural_:
-            columns.append(self.neural_.scores(corpus))
-        return np.concatenate(columns, axis=1)
+    def _tokens(self, texts: Texts) -> Corpus:
+        return self.filter_(self.encode(texts))
+
+    def _in_batches(self, work: Callable[[Corpus], np.ndarray], texts: Texts) -> np.ndarray:
+        self._check_fitted()
+        corpus, workers = self._tokens(texts), count_workers(self.workers)
+        size = int(np.clip(len(corpus.ids) // (2 * workers), 2**12, BATCH))
+        return np.concatenate(map_on_threads(work, list(corpus.batches(size)), workers))
 
     def scores(self, texts: Texts) -> np.ndarray:
-        """(documents, models, classes): the linear model's, if any, and each network head's."""
-        self._check_fitted()
-        return self._scores(self.filter_(self.encode(texts)))
+        """(documents, heads, classes): the linear model's, if any, and each network head's."""
+
+        def all_heads(batch: Corpus) -> np.ndarray:
+            return np.concatenate([member.scores(batch) for member in self.members_], axis=1)
+
+        return self._in_batches(all_heads, texts)
 
     def predict_proba(self, texts: Texts) -> np.ndarray:
         """(documents, classes), in the order of `classes_`."""
-        scores = self.scores(texts)
-        return self.mixture_.probabilities(scores)
+        return self._in_batches(self._probabilities, texts)
+
+    def _probabilities(self, batch: Corpus) -> np.ndarray:
+        def ask(member: Member, documents: np.ndarray) -> np.ndarray:
+            return member.scores(batch.select(documents))
+
+        return self.mixture_.consult([partial(ask, m) for m in self.members_], len(batch))
+
+    def predict_log_proba(self, texts: Texts) -> np.ndarray:
+        return np.log(np.maximum(self.predict_proba(texts), 1e-300))
 
     def predict(self, texts: Texts) -> np.ndarray:
         best = self.predict_proba(texts).argmax(axis=1)
         return self.classes_[best]
 
-    def score(self, texts: Texts, labels: Iterable[Any]) -> float:
+    def score(
+        self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None = None
+    ) -> float:
         """Accuracy."""
         predicted = self.predict(texts)
-        return float(np.mean(predicted == checked_labels(labels, len(predicted))))
+        right = predicted == checked_labels(labels, len(predicted))
+        return float(np.average(right, weights=checked_importance(sample_weight, len(right))))
 
     def known_share(self, texts: Texts) -> float:
-        """The share of these texts' words that the model has a weight for."""
-        corpus = self.filter_(self.encode(texts))
+        """The share of these texts' words that mean something to the model."""
+        corpus = self._tokens(texts)
         corpus = corpus.keep(corpus.classes > 0)
-        if self.neural_:
-            known = corpus.ids_in(self.neural_.features.vocabulary) >= 0
-        elif self.linear_:
-            known = self.linear_.ngrams.knows(corpus)
+        known = np.any([member.knows(corpus) for member in self.members_], axis=0)
         return float(known.mean()) if len(known) else 1.0
 
     def save(self, path: StrPath) -> None:

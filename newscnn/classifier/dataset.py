@@ -2,22 +2,31 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from newscnn.classifier.classifier import Classifier
 from newscnn.corpus.corpus import Corpus
-from newscnn.corpus.labelled import Labelled
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.wordvec.vectors import WordVectors
+
+
+class Split(NamedTuple):
+    corpus: Corpus
+    labels: np.ndarray  # one for each document, as they were read
+
+    def select(self, documents: np.ndarray) -> "Split":
+        return Split(self.corpus.select(documents), self.labels[documents])
 
 
 @dataclass
 class Dataset:
     tokenizer: Tokenizer
     stop_words: list[str] | None
-    train: Labelled
-    dev: Labelled | None = None
-    test: Labelled | None = None
+    train: Split
+    dev: Split | None = None
+    test: Split | None = None
     unlabelled: Corpus | None = None
     vectors: WordVectors | None = None
 

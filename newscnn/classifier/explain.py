@@ -24,8 +24,8 @@ def explain(model: Classifier, text: str, top: int = 5) -> dict[str, Any]:
 
     copies = document.select(np.zeros(len(tried) + 1, int))
     deleted = np.repeat(np.append(-1, tried), len(document.ids))  # the first copy stays whole
-    logs = model.mixture_.log_probabilities(model.scores(copies.keep(copies.ids != deleted)))
-    label = logs[0].argmax()
+    logs = model.mixture_.logits(model.scores(copies.keep(copies.ids != deleted)))
+    label = model.predict_proba(document).argmax()
     odds = logs[:, label] - np.logaddexp.reduce(np.delete(logs, label, axis=1), axis=1)
     effects = odds[0] - odds[1:]
     strongest = [n for n in np.argsort(-effects, kind="stable")[:top] if effects[n] > 1e-4]
@@ -36,9 +36,10 @@ def explain(model: Classifier, text: str, top: int = 5) -> dict[str, Any]:
 
 
 def _main_topics(model: Classifier, document: Corpus) -> list[dict[str, Any]]:
-    if not model.neural_ or not (lda := model.neural_.features.lda):
+    found = filter(None, (member.topics(model.filter_(document)) for member in model.members_))
+    if not (topics := next(found, None)):
         return []
-    theta = lda.transform(model.neural_.features.prepared(model.filter_(document)))[0]
+    lda, (theta,) = topics
     main = [int(k) for k in np.argsort(-theta, kind="stable")[:3] if theta[k] > 1.2 * theta.mean()]
     tops = lda.top_words(5, main)
     return [

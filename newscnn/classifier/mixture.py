@@ -1,56 +1,98 @@
-"""From several models' scores to one calibrated probability.
+"""From the scores of several heads to one calibrated probability.
 
-    p(class c) = softmax_c(sum_m a_m score_mc)
+    p(class c) = softmax_c(sum_h a_h score_hc)
 
-The coefficients a_m minimise the log-loss on held-out documents. That sets each model's share and,
+The coefficients a_h minimise the log-loss on held-out documents. That sets each head's share and,
 as in temperature scaling (Guo et al., 2017), how sure the whole may be. With few documents they
-stay near typical values, by a normal prior on log a_m.
+stay near typical values, by a normal prior on log a_h.
+
+The members are asked in turn, cheapest first, until the answer is sure. So there are coefficients
+for the first head alone, for the first two, and so on.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from newscnn.classifier.recipes import Recipe
+from newscnn.classifier.lesson import Labelled
 
 SCALE_SPREAD, SHARE_SPREAD = 1.0, 0.6  # of the prior: for all coefficients together, and for each
+SURE = 0.95
+
+Ask = Callable[[np.ndarray], np.ndarray]  # some documents' numbers in, a member's scores out
+
+
+def log_probabilities(logits: np.ndarray) -> np.ndarray:
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+def log_loss(logits: np.ndarray, data: Labelled) -> tuple[float, np.ndarray]:
+    """The loss summed over the documents, and its gradient by the logits."""
+    logs, importance = log_probabilities(logits), data.importance[:, None]
+    loss = -np.sum(importance * logs, where=data.targets)
+    return float(loss), importance * (np.exp(logs) - data.targets)
 
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """Scores are (documents, models, classes)."""
+    """Scores are (documents, heads, classes)."""
 
-    coefficients: np.ndarray
+    coefficients: np.ndarray  # row n serves when only the first n + 1 heads have spoken
+    sure: float = SURE  # a probability past which no further member is asked
 
     @staticmethod
-    def typical(recipe: Recipe) -> "Mixture":
-        """An SVM's scores lie near +-1 and need stretching. Models that are mixed share the say."""
-        linear = {"none": [], "naive-bayes": [0.3]}.get(recipe.linear, [4.0])
-        heads = {"none": [], "cnn-and-bag": [0.6, 0.6]}.get(recipe.network, [1.0])
-        return Mixture(np.array(linear + heads) * (0.6 if linear and heads else 1))
+    def typical(trust: Sequence[float]) -> "Mixture":
+        """Heads that are mixed share the say."""
+        heads = np.arange(1, len(trust) + 1)[:, None]
+        return Mixture(np.tril(np.array(trust) / np.sqrt(heads)))
 
-    def log_probabilities(self, scores: np.ndarray) -> np.ndarray:
-        logits = np.einsum("dmc,m->dc", scores, self.coefficients)
-        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+    def logits(self, scores: np.ndarray) -> np.ndarray:
+        heads = scores.shape[1]
+        return np.einsum("dhc,h->dc", scores, self.coefficients[heads - 1, :heads])
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(self.log_probabilities(scores))
+        return np.exp(log_probabilities(self.logits(scores)))
 
-    def fitted(self, scores: np.ndarray, labels: np.ndarray) -> "Mixture":
+    def consult(self, members: Sequence[Ask], documents: int) -> np.ndarray:
+        """Probabilities. Each member is asked about the documents that are still in doubt."""
+        doubtful = np.arange(documents)
+        scores = members[0](doubtful)
+        result = self.probabilities(scores)
+        for ask in members[1:]:
+            still = result[doubtful].max(axis=1) <= self.sure
+            if not still.any():
+                break
+            doubtful = doubtful[still]
+            scores = np.concatenate([scores[still], ask(doubtful)], axis=1)
+            result[doubtful] = self.probabilities(scores)
+        return result
+
+    def fitted(self, scores: np.ndarray, held: Labelled) -> "Mixture":
         """The best mixture for these documents, taking this one as the typical one."""
-        from scipy.optimize import minimize
-
-        def shifted(shift: np.ndarray) -> Mixture:
-            return Mixture(self.coefficients * np.exp(shift))
-
-        def loss(shift: np.ndarray) -> float:
-            right = shifted(shift).log_probabilities(scores)[np.arange(len(labels)), labels]
-            scale, shares = shift.mean() / SCALE_SPREAD, (shift - shift.mean()) / SHARE_SPREAD
-            return float((scale**2 + shares @ shares) / 2 - right.sum())
-
-        return shifted(minimize(loss, 0 * self.coefficients, bounds=[(-9, 9)]).x)
+        coefficients = self.coefficients.copy()
+        for heads, row in enumerate(coefficients, 1):
+            if row.any():
+                row[:heads] = _best(row[:heads], scores[:, :heads], held)
+        return replace(self, coefficients=coefficients)
 
     def shares(self, scores: np.ndarray) -> np.ndarray:
-        """How much of the spread between the classes' logits comes from each model."""
-        spreads = self.coefficients * (scores.std(axis=2).mean(axis=0) + 1e-9 if len(scores) else 1)
-        return spreads / spreads.sum()
+        """How much of the spread between the classes' logits comes from each head."""
+        spread = scores.std(axis=2).mean(axis=0) + 1e-9 if len(scores) else 1
+        return self.coefficients[-1] * spread / np.sum(self.coefficients[-1] * spread)
+
+
+def _best(typical: np.ndarray, scores: np.ndarray, held: Labelled) -> np.ndarray:
+    from scipy.optimize import minimize  # slow to import
+
+    def objective(shift: np.ndarray) -> tuple[float, np.ndarray]:
+        coefficients = typical * np.exp(shift)
+        loss, slopes = log_loss(np.einsum("dhc,h->dc", scores, coefficients), held)
+        pull = (
+            shift.mean() / SCALE_SPREAD**2 / len(shift) + (shift - shift.mean()) / SHARE_SPREAD**2
+        )
+        gradient = np.einsum("dhc,dc->h", scores, slopes) * coefficients
+        return loss + shift @ pull / 2, gradient + pull
+
+    return typical * np.exp(minimize(objective, 0 * typical, jac=True, bounds=[(-9, 9)]).x)

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from newscnn.cnn.settings import NetworkSettings
+from newscnn.cnn.settings import DESIGNS, NetworkSettings
 from newscnn.errors import UserError, check_choice, check_range
 
-NETWORKS = ("cnn", "cnn-and-bag", "cnn-gru", "birnn-cnn", "lstm", "gru", "stacked-cnn")
 TRAINING = ("epochs", "rate", "batch", "optimizer", "anneal", "patience", "balance", "cost")
 CHOICES: dict[str, tuple[str, ...]] = {
     "tokens": ("all", "words", "no-stop-words", "content"),
@@ -16,7 +15,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "weighting": ("none", "tfidf", "topic", "class-variance"),
     "linear": ("none", "svm", "chi2-svm", "naive-bayes"),
     "ngrams": ("words", "pairs", "all"),
-    "network": ("none", *NETWORKS, "autoencoder"),
+    "network": tuple(DESIGNS),
     "embedding": ("static", "tuned", "both"),
     "pooling": ("position", "average", "max", "attention"),
     "optimizer": ("adam", "sgd"),
@@ -47,6 +46,7 @@ class Recipe(NetworkSettings):
     strip_markup: bool = False
     lemmas: bool = False  # English only
     train_size: int = 0  # keep the labels of only this many documents; 0 keeps all
+    compact: bool = False  # a small model: only the network's words, and a byte for a weight
 
     vectors: str = "cbow"
     loss: str = "hs"
@@ -86,7 +86,12 @@ class Recipe(NetworkSettings):
 
     @property
     def uses_topics(self) -> bool:
-        return self.weighting == "topic" or self.network in ("cnn-gru", "cnn-and-bag")
+        return self.weighting == "topic" or "topics" in self.design.reads
+
+    @property
+    def encoding(self) -> dict[str, bool]:
+        """What the tokenizer has to supply beside the words."""
+        return {"tags": self.tokens == "content"}
 
     def changes_from(self, other: "Recipe") -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if value != getattr(other, key)}
@@ -132,11 +137,12 @@ DEFAULT = Recipe(
     anneal=True,
     epochs=0,
     linear="svm",
+    compact=True,
 )
 
 RECIPES: dict[str, tuple[str, Recipe]] = {
     "default": ("Ours: a two-headed CNN mixed with an n-gram SVM", DEFAULT),
-    "tfidf-svm": ("The default's linear half alone", LINEAR),
+    "tfidf-svm": ("The default's linear half alone", replace(LINEAR, compact=True)),
     "wtl-cnn": ("WTL-CNN: topic-weighted word2vec, position pooling", WTL),
     "chi2-svm": (
         "WTL-CNN, experiment 1: an SVM on words and pairs chosen by chi-square",

@@ -1,4 +1,8 @@
-"""The networks. They take arrays, and know nothing of files or languages."""
+"""The networks. They take arrays, and know nothing of files or languages.
+
+Keras trains and NumPy predicts, with the same code. Only `pooling`, `model`, `training` and
+`autoencoder` import Keras.
+"""
 
 import os
 

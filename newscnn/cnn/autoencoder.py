@@ -10,29 +10,37 @@ The decoder W', b' is then thrown away, and the next layer learns from y in the 
 Departure: the inputs are standardised vectors, not probabilities, so the decoder is linear.
 """
 
-import keras
-import numpy as np
-from keras import layers
+from functools import partial
 
+import numpy as np
+
+from newscnn.cnn.arithmetic import Array
+from newscnn.cnn.layers import Layers, Weights
+from newscnn.cnn.model import Model
+from newscnn.cnn.networks import encode
 from newscnn.cnn.settings import NetworkSettings
-from newscnn.cnn.training import optimizer, seeded
+from newscnn.cnn.training import optimizer
 from newscnn.progress import progress
 
 
-def pretrain(model: keras.Model, inputs: np.ndarray, settings: NetworkSettings, seed: int) -> None:
-    """Train the model's layers encoder_0, encoder_1, ... in turn. `inputs` is (documents, size)."""
+def denoise(net: Layers, x: Array, depth: int) -> Array:
+    # Dropout also scales up what it keeps, so the layer later sees clean input at this scale.
+    code = encode(net, net.dropout(x, net.settings.noise), depth)
+    return net.dense("decoder", code, x.shape[1])
+
+
+def pretrain(inputs: np.ndarray, settings: NetworkSettings, seed: int) -> Weights:
+    """The weights of the layers encoder_0, encoder_1, ... `inputs` is (documents, size)."""
     rng, size = np.random.default_rng(seed), min(settings.batch, len(inputs))
     steps = len(inputs) // size
+    encoders: Weights = {}
     for depth in range(settings.layers):
-        encoder, width = model.get_layer(f"encoder_{depth}"), inputs.shape[1]
-        # Dropout also scales up what it keeps, so the layer later sees clean input at this scale.
-        with seeded(seed + depth + 1):
-            corrupt, decoder = layers.Dropout(settings.noise), layers.Dense(width)
-        denoiser = keras.Sequential([keras.Input((width,)), corrupt, encoder, decoder])
-        denoiser.compile(
-            optimizer(settings, steps * settings.pretrain_epochs), "mean_squared_error"
-        )
+        denoise(start := Layers({}, settings, rng), inputs[:1], depth)
+        model = Model(partial(denoise, depth=depth), start.weights, settings, seed + depth)
+        model.compile(optimizer(settings, steps * settings.pretrain_epochs), "mean_squared_error")
         for _ in progress(range(settings.pretrain_epochs), "pre-training", unit="epoch"):
             for batch in np.split(rng.permutation(inputs)[: steps * size], steps):
-                denoiser.train_on_batch(batch, batch)
-        inputs = keras.ops.convert_to_numpy(encoder(inputs))
+                model.train_on_batch(batch, batch)
+        encoders |= {name: w for name, w in model.numpy_weights().items() if "encoder" in name}
+        inputs = encode(Layers(encoders, settings), inputs, depth)
+    return encoders

@@ -9,9 +9,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from newscnn.cnn.settings import NetworkSettings
+
 Batch = dict[str, np.ndarray]
 
 SHAPE_COST = 200_000  # compiling one more shape takes as long as training on this many tokens
+PREDICTED_TOKENS = 1024  # in a batch, so that its feature maps stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Examples:
         def joined(batches: list[Batch]) -> Batch:
             return {name: np.concatenate([b[name] for b in batches]) for name in batches[0]}
 
+        if len(parts) == 1:
+            return parts[0]
         offsets = np.cumsum(np.concatenate([[0], *(part.lengths for part in parts)]))
         per_token = joined([part.per_token for part in parts])
         return Examples(offsets, per_token, joined([part.per_document for part in parts]))
@@ -37,6 +42,10 @@ class Examples:
     @property
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
+
+    def padded_lengths(self, settings: NetworkSettings) -> np.ndarray:
+        """The fewest positions that the network can be given for each document."""
+        return np.maximum(self.lengths, settings.length if settings.design.fixed_length else 1)
 
     def batch(self, documents: np.ndarray, length: int) -> Batch:
         places = self.offsets[documents, None] + np.arange(length)
@@ -67,20 +76,18 @@ def shuffled(
 ) -> list[tuple[np.ndarray, int]]:
     """One epoch: each batch's documents, and the length to pad them to."""
     batches = [
-        (documents, max(lengths[group[-1]], 1))
+        (documents, lengths[group[-1]])
         for group in groups
         for documents in np.split(rng.permutation(group), range(size, len(group), size))
     ]
     return [batches[i] for i in rng.permutation(len(batches))]
 
 
-def by_length(lengths: np.ndarray, longest: int) -> Iterator[tuple[np.ndarray, int, int]]:
-    """For prediction: documents, rows and length. The shapes come from a fixed ladder, so that
-    an endless stream of documents compiles only so many."""
-    ladder = np.array([min(n, longest) for n in (32, 64, 128, 192, 256, 384, 512, longest)])
+def by_length(lengths: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
+    """For prediction, where no shape is compiled: documents of like length, and that length."""
     order = np.argsort(-lengths, kind="stable")
     while len(order):
-        length = int(ladder[np.searchsorted(ladder, lengths[order[0]])])
-        rows = 1 if len(lengths) == 1 else max(1, 8192 // length)
-        yield order[:rows], rows, length
+        length = int(lengths[order[0]])
+        rows = max(1, PREDICTED_TOKENS // length)
+        yield order[:rows], length
         order = order[rows:]

@@ -1,148 +1,138 @@
-"""The networks. Each is a function from named inputs to a list of heads' features.
+"""The networks. Each is a function from a batch of named inputs to a list of heads' features.
 
-    ids, weights       (documents, positions)  each token's row of the embedding, and its weight
+    ids, weights       (documents, positions)  each token's row of the table, and its weight
     bag, bag_weights   (documents, words)      the same for a document's distinct words
     topics             (documents, topics)     theta
     mean               (documents, size)       the mean word vector
 
-`build` ends each head in a dense layer. The papers' networks have one head, and ours has two.
+Row 0 of the table is the padding. The papers' networks have one head, and ours has two.
 """
 
 from collections.abc import Callable
-from typing import Any
 
-import keras
-import numpy as np
-from keras import layers
-
-from newscnn.cnn.batches import Examples
-from newscnn.cnn.layers import Real, TopicPosterior, Weigh, WeightedSum
-from newscnn.cnn.pooling import AttentionPooling, MaxPooling, PositionPooling
-from newscnn.cnn.settings import NetworkSettings as Settings
-from newscnn.cnn.training import seeded
-
-Inputs = dict[str, Any]
+from newscnn.cnn import arithmetic
+from newscnn.cnn.arithmetic import Array, max_pool, relu
+from newscnn.cnn.batches import Batch
+from newscnn.cnn.layers import Layers
 
 
-def build(
-    settings: Settings, examples: Examples, table: np.ndarray, classes: int, seed: int
-) -> keras.Model:
-    """A model that gives logits, (documents, heads, classes). Row 0 of `table` is the padding."""
-    positions = settings.length if settings.network == "stacked-cnn" else None
-    inputs = {
-        name: keras.Input(values.shape[1:], dtype=values.dtype.name, name=name)
-        for name, values in examples.per_document.items()
-    } | {
-        name: keras.Input((positions,), dtype=values.dtype.name, name=name)
-        for name, values in examples.per_token.items()
-    }
-    logits = []
-    with seeded(seed):
-        for features in BODIES[settings.network](inputs, table, settings):
-            if settings.hidden:
-                features = layers.Dense(settings.hidden, activation="relu")(features)
-            logits.append(layers.Dense(classes)(layers.Dropout(settings.dropout)(features)))
-    return keras.Model(inputs, layers.Reshape((len(logits), classes))(join(logits)))
+def logits(net: Layers, batch: Batch, classes: int) -> Array:
+    """End each head in a dense layer: (documents, heads, classes)."""
+    settings, heads = net.settings, []
+    for head, features in enumerate(BODIES[settings.network](net, batch)):
+        if settings.hidden:
+            features = relu(net.ops, net.dense(f"hidden_{head}", features, settings.hidden))
+        heads.append(net.dense(f"output_{head}", net.dropout(features, settings.dropout), classes))
+    return net.ops.stack(heads, axis=1)
 
 
-def cnn(inputs: Inputs, table: np.ndarray, settings: Settings) -> list[Any]:
+def cnn(net: Layers, batch: Batch) -> list[Array]:
     """WTL-CNN and Kim's TextCNN: parallel convolutions of several heights, each pooled."""
-    vectors, real = embed(inputs, table, settings), Real()(inputs["ids"])
-    return [join([pool(maps, real, settings) for maps in convolve(vectors, settings)])]
+    maps, is_word = convolve(net, embed(net, batch)), batch["ids"] > 0
+    return [join(net, [pool(net, one, is_word, number) for number, one in enumerate(maps)])]
 
 
-def cnn_and_bag(inputs: Inputs, table: np.ndarray, settings: Settings) -> list[Any]:
+def cnn_and_bag(net: Layers, batch: Batch) -> list[Array]:
     """Ours. A CNN reads the opening in order, and a weighted sum takes in the whole document."""
-    vectors, real = embed(inputs, table, settings), Real()(inputs["ids"])
-    maps = join(convolve(vectors, settings))
-    position = PositionPooling(settings.gamma, settings.mu)(layers.ReLU()(maps), real)
-    opening = join([MaxPooling()(maps, real), position])
+    ops, is_word = net.ops, batch["ids"] > 0
+    maps = join(net, convolve(net, embed(net, batch)))
+    opening = [max_pool(ops, maps, is_word), net.position_pool(relu(ops, maps), is_word)]
 
-    weights = layers.Dropout(settings.word_dropout)(inputs["bag_weights"])
     # These vectors start small, so that what the labels teach soon outweighs word2vec's hints.
-    whole = WeightedSum()(lookup(0.15 * table, trainable=True)(inputs["bag"]), weights)
-    return [opening, join([whole, inputs["topics"]])]
+    vectors = net.look_up("bag_table", batch["bag"], scale=0.15)
+    weights = net.dropout(batch["bag_weights"], net.settings.word_dropout)
+    topics = ops.sqrt(batch["topics"])  # the root has length 1, as the weights do
+    whole = [arithmetic.weighted_sum(ops, vectors, weights), topics]
+    return [join(net, opening), join(net, whole)]
 
 
-def cnn_gru(inputs: Inputs, table: np.ndarray, settings: Settings) -> list[Any]:
+def cnn_gru(net: Layers, batch: Batch) -> list[Array]:
     """Each token is its posterior over the topics. Convolutions find phrases; a GRU reads them."""
-    posterior = TopicPosterior()(lookup(table, trainable=False)(inputs["ids"]), inputs["topics"])
-    maps = layers.ReLU()(join(convolve(Weigh()(posterior, inputs["weights"]), settings)))
-    states = layers.GRU(settings.units, return_sequences=True)(maps)
-    return [pool(states, Real()(inputs["ids"]), settings)]
+    phi, is_word = net.look_up("table", batch["ids"]), batch["ids"] > 0
+    posterior = arithmetic.topic_posterior(net.ops, phi, batch["topics"])
+    maps = relu(net.ops, join(net, convolve(net, posterior * batch["weights"][:, :, None])))
+    return [pool(net, net.gru("gru", maps, is_word), is_word)]
 
 
-def birnn_cnn(inputs: Inputs, table: np.ndarray, settings: Settings) -> list[Any]:
+def birnn_cnn(net: Layers, batch: Batch) -> list[Array]:
     """A GRU in each direction gives every word its context before the convolutions."""
-    real = Real()(inputs["ids"])
-    both_ways = layers.Bidirectional(layers.GRU(settings.units, return_sequences=True))
-    states = both_ways(embed(inputs, table, settings), mask=real)
-    # Through Weigh once more, since Conv1D cannot take a mask.
-    maps = convolve(Weigh()(states, inputs["weights"]), settings)
-    return [pool(join(maps), real, settings)]
+    vectors, is_word = embed(net, batch), batch["ids"] > 0
+    forward = net.gru("forward", vectors, is_word)
+    backward = net.gru("backward", vectors[:, ::-1], is_word[:, ::-1])[:, ::-1]
+    states = join(net, [forward, backward]) * batch["weights"][:, :, None]
+    return [pool(net, join(net, convolve(net, states)), is_word)]
 
 
-def recurrent(inputs: Inputs, table: np.ndarray, settings: Settings) -> list[Any]:
+def gru(net: Layers, batch: Batch) -> list[Array]:
     """The state after the last word."""
-    layer = (layers.LSTM if settings.network == "lstm" else layers.GRU)(settings.units)
-    return [layer(embed(inputs, table, settings), mask=Real()(inputs["ids"]))]
+    return [net.gru("gru", embed(net, batch), batch["ids"] > 0)[:, -1]]
 
 
-def stacked_cnn(inputs: Inputs, table: np.ndarray, settings: Settings) -> list[Any]:
+def lstm(net: Layers, batch: Batch) -> list[Array]:
+    return [net.lstm("lstm", embed(net, batch), batch["ids"] > 0)[:, -1]]
+
+
+def stacked_cnn(net: Layers, batch: Batch) -> list[Array]:
     """The web paper's: one convolution after another, over a fixed number of tokens."""
-    maps = embed(inputs, table, settings)
-    for height in settings.heights:
-        maps = layers.Conv1D(settings.filters, height, padding="same", activation="relu")(maps)
-        maps = layers.MaxPooling1D(4, strides=2, padding="same")(maps)
-    return [layers.Flatten()(maps)]
+    maps = embed(net, batch)
+    for number, height in enumerate(net.settings.heights):
+        maps = relu(net.ops, net.convolve(f"conv_{number}", maps, height))
+        maps = arithmetic.window_pool(net.ops, maps)
+    return [net.ops.reshape(maps, (maps.shape[0], -1))]
 
 
-def encoder(inputs: Inputs, table: np.ndarray, settings: Settings) -> list[Any]:
+def autoencoder(net: Layers, batch: Batch) -> list[Array]:
     """The layers that `autoencoder.py` pre-trains."""
-    features = inputs["mean"]
-    for depth in range(settings.layers):
-        features = layers.Dense(settings.units, "sigmoid", name=f"encoder_{depth}")(features)
+    features = batch["mean"]
+    for depth in range(net.settings.layers):
+        features = encode(net, features, depth)
     return [features]
 
 
-BODIES: dict[str, Callable[[Inputs, np.ndarray, Settings], list[Any]]] = {
+BODIES: dict[str, Callable[[Layers, Batch], list[Array]]] = {
     "cnn": cnn,
     "cnn-and-bag": cnn_and_bag,
     "cnn-gru": cnn_gru,
     "birnn-cnn": birnn_cnn,
-    "lstm": recurrent,
-    "gru": recurrent,
+    "lstm": lstm,
+    "gru": gru,
     "stacked-cnn": stacked_cnn,
-    "autoencoder": encoder,
+    "autoencoder": autoencoder,
 }
+CHANNELS = {"static": ["table"], "tuned": ["tuned_table"], "both": ["table", "tuned_table"]}
 
 
-def lookup(table: np.ndarray, trainable: bool) -> layers.Embedding:
-    rows, size = table.shape
-    return layers.Embedding(rows, size, "zeros", weights=table, trainable=trainable)
+def embed(net: Layers, batch: Batch) -> Array:
+    """Word vectors times token weights: WTL-CNN's Eq. 10. Dropout on a weight drops a whole word.
+
+    Padding has weight 0, so it becomes the zeros that a convolution sees beyond a document's end.
+    """
+    vectors = [net.look_up(table, batch["ids"]) for table in CHANNELS[net.settings.embedding]]
+    weights = net.dropout(batch["weights"], net.settings.word_dropout)
+    return join(net, vectors) * weights[:, :, None]
 
 
-def embed(inputs: Inputs, table: np.ndarray, settings: Settings) -> Any:
-    """Word vectors times token weights. Dropout on the weights drops whole words."""
-    channels = {"static": [False], "tuned": [True], "both": [False, True]}[settings.embedding]
-    vectors = join([lookup(table, trainable)(inputs["ids"]) for trainable in channels])
-    return Weigh()(vectors, layers.Dropout(settings.word_dropout)(inputs["weights"]))
+def convolve(net: Layers, vectors: Array) -> list[Array]:
+    """One feature map for each height."""
+    heights = enumerate(net.settings.heights)
+    return [net.convolve(f"conv_{number}", vectors, height) for number, height in heights]
 
 
-def convolve(vectors: Any, settings: Settings) -> list[Any]:
-    """One feature map for each height. "same" lets a text shorter than the kernel count."""
-    return [layers.Conv1D(settings.filters, h, padding="same")(vectors) for h in settings.heights]
-
-
-def pool(maps: Any, real: Any, settings: Settings) -> Any:
+def pool(net: Layers, maps: Array, is_word: Array, number: int = 0) -> Array:
     """ReLU, then the pooling that the settings name."""
-    if settings.pooling == "max":
-        return MaxPooling()(maps, real)
-    if settings.pooling == "attention":
-        return AttentionPooling()(layers.ReLU()(maps), real)
-    gamma, mu = (settings.gamma, settings.mu) if settings.pooling == "position" else (1, 1)
-    return PositionPooling(gamma, mu)(layers.ReLU()(maps), real)
+    if net.settings.pooling == "max":
+        return max_pool(net.ops, maps, is_word)
+    maps = relu(net.ops, maps)
+    if net.settings.pooling == "attention":
+        return net.attention_pool(f"query_{number}", maps, is_word)
+    if net.settings.pooling == "average":
+        return arithmetic.position_pool(net.ops, maps, is_word, gamma=1.0, mu=1.0)
+    return net.position_pool(maps, is_word)
 
 
-def join(tensors: list[Any]) -> Any:
-    return layers.Concatenate()(tensors) if len(tensors) > 1 else tensors[0]
+def encode(net: Layers, features: Array, depth: int) -> Array:
+    return arithmetic.sigmoid(net.ops, net.dense(f"encoder_{depth}", features, net.settings.units))
+
+
+def join(net: Layers, arrays: list[Array]) -> Array:
+    return net.ops.concatenate(arrays, axis=-1) if len(arrays) > 1 else arrays[0]

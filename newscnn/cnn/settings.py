@@ -1,13 +1,36 @@
 """What a network looks like and how it is trained. This file imports nothing heavy."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Design(NamedTuple):
+    """What the rest of the package has to know about a network."""
+
+    reads: tuple[str, ...] = ("words",)  # its inputs: any of words, bag, topics and mean
+    heads: int = 1
+    fixed_length: bool = False  # every document is padded to `length`
+    topic_table: bool = False  # a word's vector is its probability under each topic
+
+
+DESIGNS = {
+    "cnn": Design(),
+    "cnn-and-bag": Design(("words", "bag", "topics"), heads=2),
+    "cnn-gru": Design(("words", "topics"), topic_table=True),
+    "birnn-cnn": Design(),
+    "lstm": Design(),
+    "gru": Design(),
+    "stacked-cnn": Design(fixed_length=True),
+    "autoencoder": Design(("mean",)),
+    "none": Design((), heads=0),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings:
     """The defaults are the WTL-CNN paper's."""
 
-    network: str = "cnn"  # a name in networks.BODIES
+    network: str = "cnn"  # a name in DESIGNS and in networks.BODIES
     embedding: str = "tuned"  # static, tuned, or both as two channels
     length: int = 600  # tokens read from each document
     heights: tuple[int, ...] = (2, 3, 4)
@@ -31,3 +54,7 @@ class NetworkSettings:
     layers: int = 1  # of the autoencoder
     noise: float = 0.9
     pretrain_epochs: int = 0
+
+    @property
+    def design(self) -> Design:
+        return DESIGNS[self.network]

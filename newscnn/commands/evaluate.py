@@ -56,6 +56,6 @@ def eval_(
         log.warning(
             f"counted as errors, since the model never saw these labels: {', '.join(unseen)}"
         )
-    print(json.dumps(scores, ensure_ascii=False) if as_json else describe(scores))
+    print(json.dumps(scores, ensure_ascii=False) if as_json else describe(scores, data))
     if report:
         write_evaluation(report, classifier.recipe, scores, classifier.history_, surest)

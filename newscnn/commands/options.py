@@ -15,9 +15,9 @@ from newscnn.progress import log
 
 if TYPE_CHECKING:
     from newscnn.classifier.classifier import Classifier
+    from newscnn.classifier.dataset import Split
     from newscnn.corpus.corpus import Corpus
     from newscnn.corpus.filtering import Filter
-    from newscnn.corpus.labelled import Labelled
     from newscnn.corpus.reading import Document, ReadOptions
     from newscnn.corpus.reading.summary import Summary
     from newscnn.corpus.tokenizer import Tokenizer
@@ -80,20 +80,18 @@ class Shared:
 
         return read_texts(path, self.reading)
 
-    def labelled(
-        self, path: str, tokenizer: "Tokenizer"
-    ) -> tuple["Labelled", "Summary", "Tokenizer"]:
+    def labelled(self, path: str, tokenizer: "Tokenizer") -> tuple["Split", "Summary", "Tokenizer"]:
         """Read and tokenize a labelled file, and count what it holds."""
         import numpy as np
 
-        from newscnn.corpus.labelled import Labelled
+        from newscnn.classifier.dataset import Split
         from newscnn.corpus.reading import read_labelled
         from newscnn.corpus.reading.summary import Summary
 
         summary = Summary()
         documents = summary.watch(read_labelled(path, self.reading))
         corpus, tokenizer = tokenizer.encode((d.text for d in documents), self.workers)
-        return Labelled(corpus, np.array(summary.labels)), summary, tokenizer
+        return Split(corpus, np.array(summary.labels)), summary, tokenizer
 
     def unlabelled(
         self, path: str, tokenizer: "Tokenizer", wanted: "Filter"

@@ -83,7 +83,7 @@ def predictions(
             yield [document.text for document in batch]
 
     checked = False
-    for corpus in model.tokenizer_.stream(batches(), model.workers):
+    for corpus in model.tokenizer_.stream(batches(), model.workers, **model.recipe_.encoding):
         if not checked and len(corpus.ids) >= 5:
             checked = True
             if (known := model.known_share(corpus)) < 0.3:

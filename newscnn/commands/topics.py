@@ -1,6 +1,6 @@
 """`topics train`, `show`, `infer` and `choose`."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
@@ -65,7 +65,7 @@ def train(
     shared.check_output(out, text, sampling.stop_words, sampling.user_dict)
     corpus, tokenizer = sampling.read(text, shared)
     lda.fit(corpus)
-    save_parts(out, {"topics": lda.to_part(), "tokenizer": {"settings": asdict(tokenizer)}})
+    save_parts(out, {"topics": lda.to_part(), "tokenizer": tokenizer.to_part()})
     log.info(f"saved {out}")
     print_topics(lda, 10)
 
@@ -100,7 +100,7 @@ def infer(
     with open_parts(model, ["topics", "tokenizer"]) as parts:
         lda = LDA.from_parts(parts)
         if "tokenizer" in parts:  # a model saved from Python was given tokens, and has none
-            shared.check_tokenizer(tokenizer := Tokenizer(**parts["tokenizer"]["settings"]))
+            shared.check_tokenizer(tokenizer := Tokenizer.from_parts(parts))
     lda.workers, every_share = shared.workers, "\t".join(["%.6f"] * lda.num_topics)
     batches, tokenizer = tokenizer.batches(d.text for d in shared.texts(text))
     for theta in chain.from_iterable(map(lda.transform, tokenizer.stream(batches, shared.workers))):
@@ -120,14 +120,14 @@ def choose(
     """Tabulate held-out perplexity and coherence over a range of K."""
     import numpy as np
 
-    from newscnn.corpus.labelled import Labelled
+    from newscnn.corpus.splits import split
 
     models = [sampling.lda(count, shared) for count in parse_range(topics)]
     shared.check_output(report, text, sampling.stop_words, sampling.user_dict)
     if report:
         from newscnn.evaluation.report import write_topic_choice
     corpus, _ = sampling.read(text, shared)
-    kept, held = map(corpus.select, Labelled(corpus, np.zeros(len(corpus))).split(0.1, shared.seed))
+    kept, held = map(corpus.select, split(corpus, np.zeros(len(corpus)), 0.1, shared.seed))
     if not len(held):
         raise UserError(f"{text}: too few documents to hold a tenth out")
     rows = []

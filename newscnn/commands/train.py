@@ -98,12 +98,16 @@ def train(
     model.save(out)
     log.info(f"saved {out}")
 
-    results: dict[str, Any] = {"dev" if dataset.dev else "held-out": model.held_out_}
-    if dataset.test:
-        results["test"] = dataset.test.labels, model.predict_proba(dataset.test.corpus)
-    for name, (truth, probabilities) in results.items():
+    results: list[tuple[str, str, Any, Any]] = [
+        ("dev", str(training.dev), *model.held_out_)
+        if dataset.dev
+        else ("held-out", data + ", not those it knew before" * bool(start), *model.held_out_)
+    ]
+    if test := dataset.test:
+        results.append(("test", str(training.test), test.labels, model.predict_proba(test.corpus)))
+    for name, source, truth, probabilities in results:
         if len(truth):
-            print(f"{name} {describe(score(truth, probabilities, model.classes_))}\n")
+            print(f"{name} {describe(score(truth, probabilities, model.classes_), source)}\n")
         else:
             log.warning("too few documents to hold any out, so there are no scores")
 

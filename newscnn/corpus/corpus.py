@@ -73,7 +73,7 @@ class Corpus:
 
     @property
     def lengths(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     def digest(self) -> str:
         """Equal for equal corpora, and for no others."""
@@ -119,10 +119,10 @@ class Corpus:
         ids, classes = (np.concatenate([a[s] for s in spans]) for a in (self.ids, self.classes))
         return Corpus(ids, classes, np.append(0, np.cumsum(stops - starts)), self.vocabulary)
 
-    def cuts(self, tokens: int) -> np.ndarray:
+    def cuts(self, tokens: int) -> list[int]:
         """Document numbers, from 0 to the end, that cut off runs of about this many tokens."""
         inner = np.searchsorted(self.offsets, np.arange(tokens, len(self.ids), tokens))
-        return np.concatenate([[0], np.unique(inner[inner < len(self)]), [len(self)]])
+        return [0, *sorted(set(inner[inner < len(self)].tolist())), len(self)]
 
     def batches(self, tokens: int = 2**20) -> Iterator["Corpus"]:
         """Views of runs of documents, to keep the temporary arrays of a long job small."""
@@ -158,34 +158,36 @@ class Corpus:
         ids = (np.cumsum(used, dtype=np.int32) - 1)[self.ids]
         return replace(self, ids=ids, vocabulary=self.vocabulary_of(np.flatnonzero(used)))
 
-    def spelled(self, spaces: bool = False) -> "Corpus":
-        """Each word replaced by its characters, and then by a space if `spaces`."""
-        alphabet, letters, firsts = self.vocabulary.spelling
+    def spelled(self) -> "Corpus":
+        """Each word replaced by its characters."""
+        alphabet, letters, firsts = self.vocabulary.derived(Vocabulary.spelling, "")
         first = firsts[self.ids]
-        lengths = firsts[self.ids + 1] - first - (not spaces)
+        lengths = firsts[self.ids + 1] - first
         starts = np.append(0, np.cumsum(lengths))
         places = np.arange(starts[-1]) + np.repeat(first - starts[:-1], lengths)
         classes = np.repeat(self.classes, lengths)
         return Corpus(letters[places], classes, starts[self.offsets], alphabet)
 
     def followed_by(self, other: "Corpus") -> "Corpus":
-        """Each document with the other corpus's document of the same number after it."""
-        turns = np.arange(2 * len(self)).reshape(2, -1).T.ravel()
-        both = Corpus.join([self, other]).select(turns)
-        return replace(both, offsets=both.offsets[::2].copy())
+        """Each document with the other's of the same number after it. They share a vocabulary."""
+        offsets = self.offsets + other.offsets
+        ids, classes = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.uint8)
+        both = Corpus(ids, classes, offsets, self.vocabulary)
+        own = both.among_first(self.lengths)
+        for part, places in ((self, own), (other, ~own)):
+            ids[places], classes[places] = part.ids, part.classes
+        return both
 
     def head(self, tokens: int) -> "Corpus":
         """The start of each document."""
         return self.keep(self.among_first(tokens))
 
-    def tail(self, tokens: int) -> "Corpus":
-        return self.keep(~self.among_first(np.maximum(self.lengths - tokens, 0)))
-
     def among_first(self, tokens: int | np.ndarray) -> np.ndarray:
         """For each token, whether it is among the first so many of its document."""
-        first = np.minimum(self.lengths, tokens)
-        runs = np.stack([first, self.lengths - first], axis=1).ravel()
-        return np.repeat(np.tile([True, False], len(self)), runs)
+        runs = np.empty((len(self), 2), np.int64)  # each document's tokens within, and beyond
+        runs[:, 0] = np.minimum(self.lengths, tokens)
+        runs[:, 1] = self.lengths - runs[:, 0]
+        return np.repeat(np.arange(runs.size) % 2 == 0, runs.ravel())
 
     def ids_in(self, vocabulary: Vocabulary) -> np.ndarray:
         """Each token's id in another vocabulary, or -1."""

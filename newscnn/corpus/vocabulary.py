@@ -1,10 +1,11 @@
 """A list of distinct words, and the tables that are made from it when first needed."""
 
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, repeat
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ class Vocabulary:
     """A word's id is its place in the list."""
 
     words: list[str]
+    _derived: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -37,13 +39,19 @@ class Vocabulary:
         spellings = (word.encode(errors="surrogatepass") for word in self.words)
         return np.fromiter(map(zlib.crc32, spellings), np.uint32)
 
-    @cached_property
-    def spelling(self) -> tuple["Vocabulary", np.ndarray, np.ndarray]:
-        """The alphabet; the words' letters in it, each word with a space; where each one starts."""
-        text = " ".join([*self.words, ""]).encode("utf-32-le", "surrogatepass")
+    def spelling(self, gap: str = "") -> tuple["Vocabulary", np.ndarray, np.ndarray]:
+        """The alphabet; the words' letters in it, each word with the gap; where each one starts."""
+        text = gap.join([*self.words, ""]).encode("utf-32-le", "surrogatepass")
         points = np.frombuffer(text, np.uint32)
-        used = np.bincount(points) > 0
-        alphabet = Vocabulary(list(map(chr, np.flatnonzero(used).tolist())))
-        lengths = np.fromiter(map(len, self.words), np.int64) + 1
-        letters = (np.cumsum(used, dtype=np.int32) - 1)[points]
-        return alphabet, letters, np.append(0, np.cumsum(lengths))
+        used = np.unique(points, return_counts=True)[0]  # asking for counts makes it sort: quicker
+        places = np.empty(used.max(initial=0) + 1, np.int32)
+        places[used] = np.arange(len(used))
+        lengths = np.fromiter(map(len, ["", *self.words]), np.int64)
+        lengths[1:] += len(gap)
+        return Vocabulary(list(map(chr, used.tolist()))), places[points], np.cumsum(lengths)
+
+    def derived(self, make: Callable[..., Any], *settings: Any) -> Any:
+        """`make(self, *settings)`, made once for all the batches that share these words."""
+        if (make, settings) not in self._derived:
+            self._derived[make, settings] = make(self, *settings)
+        return self._derived[make, settings]

@@ -14,6 +14,7 @@ from typing import Any
 from newscnn import __version__
 from newscnn.classifier.dataset import Dataset
 from newscnn.classifier.recipes import Recipe, recipe_named
+from newscnn.corpus.splits import split
 from newscnn.errors import UserError, import_extra
 from newscnn.evaluation.scores import score
 from newscnn.progress import log
@@ -94,7 +95,7 @@ def with_test(datasets: dict[bool, Dataset], seed: int) -> dict[bool, Dataset]:
     cleanest = datasets[max(datasets)]
     if cleanest.test:
         return datasets
-    kept, held = cleanest.train.split(0.2, seed)
+    kept, held = split(*cleanest.train, 0.2, seed)
     if not len(held):
         raise UserError("too few documents to hold a fifth out; give more, or --test")
     return {

@@ -46,14 +46,15 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray, bins: int = 15)
     return float(sum(abs(part.sum()) for part in np.array_split(gaps, bins)) / len(gaps))
 
 
-def describe(scores: dict[str, Any]) -> str:
+def describe(scores: dict[str, Any], source: str) -> str:
     classes = scores["classes"]
     macro = [scores[f"macro_{name}"] for name in ("precision", "recall", "f1")]
     per_class = [[label, *values.values()] for label, values in classes.items()]
     heading = ["", "precision", "recall", "F1", "documents"]
     confusion = enumerate(zip(classes, scores["confusion"], strict=True), 1)
     sections = [
-        f"accuracy {scores['accuracy']:.4f}   macro F1 {scores['macro_f1']:.4f}",
+        f"accuracy {scores['accuracy']:.4f}   macro F1 {scores['macro_f1']:.4f}\n"
+        f"on {scores['documents']:,} documents of {source}",
         table([heading, *per_class, ["macro", *macro, scores["documents"]]]),
         table(
             [

@@ -30,7 +30,7 @@ intrinsic: Any = extending.intrinsic  # its own annotations count the hidden fir
 
 
 class Rows(NamedTuple):
-    """A float32 or int32 matrix, padded with zeros to whole blocks."""
+    """A float32, int32 or int8 matrix, padded with zeros to whole blocks."""
 
     array: np.ndarray
     blocks: tuple[bool, ...]  # only its length matters: that carries the width into the type
@@ -39,8 +39,8 @@ class Rows(NamedTuple):
     def zeros(count: int, width: int, dtype: type = np.float32) -> "Rows":
         blocks = -(-width // LANES)
         size = count * blocks * LANES
-        memory: np.ndarray = np.zeros(size + 16, dtype)
-        start = -memory.ctypes.data % 64 // 4  # begin on a cache line
+        memory: np.ndarray = np.zeros(size + 64, dtype)
+        start = -memory.ctypes.data % 64 // memory.itemsize  # begin on a cache line
         return Rows(memory[start : start + size].reshape(count, blocks * LANES), (True,) * blocks)
 
     @staticmethod
@@ -94,7 +94,7 @@ class _Code:
         builder, (array_type, blocks) = self.builder, self.types[0]
         array = builder.extract_value(self.values[0], 0)
         data = self.context.make_array(array_type)(self.context, builder, array).data
-        block = BLOCK if array_type.dtype == types.float32 else INT_BLOCK
+        block = ir.VectorType(self.context.get_data_type(array_type.dtype), LANES)
         index = self.number(1, types.intp)
         first = builder.mul(index, index.type(len(blocks)))
         row = builder.gep(builder.bitcast(data, block.as_pointer()), [first])
@@ -119,7 +119,7 @@ def load(typing: Any, rows: Any, index: Any) -> Any:
     """Row `index`, as floats."""
 
     def write(code: _Code) -> Any:
-        blocks = [code.builder.load(address, align=4) for address in code.addresses()]
+        blocks = [code.builder.load(address, align=1) for address in code.addresses()]
         return code.vector(
             [b if b.type == BLOCK else code.builder.sitofp(b, BLOCK) for b in blocks]
         )

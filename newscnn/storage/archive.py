@@ -13,10 +13,12 @@ import numpy as np
 
 from newscnn.errors import UserError
 from newscnn.storage.files import StrPath, atomic_write
+from newscnn.storage.rounding import as_bytes, from_bytes
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 4 * 2**30  # all members, decompressed
 MAX_JSON_BYTES = 2**28
+EXPONENTS = ".exponents"
 
 # A part's values are arrays (stored as .npy), bytes (as they are) or anything that JSON holds.
 Part = dict[str, Any]
@@ -39,9 +41,23 @@ def save_parts(path: StrPath, parts: dict[str, Part]) -> None:
                 if isinstance(value, bytes):
                     archive.writestr(zipfile.ZipInfo(f"{name}/{key}"), value)
                 elif isinstance(value, np.ndarray):
-                    with archive.open(f"{name}/{key}.npy", "w", force_zip64=True) as member:
-                        np.save(member, np.ascontiguousarray(value), allow_pickle=False)
+                    _write_array(archive, f"{name}/{key}", value)
         check_size(archive)  # never write what could not be opened again
+
+
+def _write_array(archive: zipfile.ZipFile, name: str, array: np.ndarray) -> None:
+    """A table that `rounding.py` has rounded takes a byte a number."""
+    if array.dtype == np.float32 and array.ndim == 2:
+        numbers, exponents = as_bytes(array)
+        if np.array_equal(from_bytes(numbers, exponents), array):
+            _write_array(archive, name + EXPONENTS, exponents)
+            array = numbers
+    np.save(data := io.BytesIO(), np.ascontiguousarray(array), allow_pickle=False)
+    # Inflating takes time at every load, so it has to pay: try it on a sample.
+    sample = data.getbuffer()[data.tell() // 2 :][: 2**16]
+    pays = len(zlib.compress(sample, 1)) < 0.7 * len(sample)
+    method = zipfile.ZIP_DEFLATED if pays else zipfile.ZIP_STORED
+    archive.writestr(zipfile.ZipInfo(f"{name}.npy"), data.getbuffer(), method, 1)
 
 
 @contextmanager
@@ -97,7 +113,12 @@ def _read(archive: zipfile.ZipFile, wanted: Collection[str] | None) -> dict[str,
         if name in parts and key:
             data = read_member(archive, member)
             parts[name][key.removesuffix(".npy")] = _array(data) if key.endswith(".npy") else data
-    return parts
+    for part in parts.values():
+        for key in [key.removesuffix(EXPONENTS) for key in part if key.endswith(EXPONENTS)]:
+            exponents = array_in(part, key + EXPONENTS, np.int8, len(part[key]), 1)
+            part[key] = from_bytes(array_in(part, key, np.int8, None, None), exponents)
+            del part[key + EXPONENTS]
+    return parts | {"format": {"version": manifest["version"]}}
 
 
 def _array(data: bytes) -> np.ndarray:
@@ -114,7 +135,11 @@ def array_in(part: Part, key: str, dtype: type, *shape: int | None) -> np.ndarra
     fits = array.ndim == len(shape) and all(
         n in (None, m) for n, m in zip(shape, array.shape, strict=False)
     )
-    if array.dtype != dtype or not fits or not np.isfinite(array).all():
+    if (
+        array.dtype != dtype
+        or not fits
+        or (array.dtype.kind == "f" and not np.isfinite(array).all())
+    ):
         raise ValueError(
             f"{key} is {array.dtype}{array.shape}, not finite {np.dtype(dtype)}{shape}"
         )

@@ -32,10 +32,13 @@ def inverse_frequencies(corpus: Corpus, smoothing: float = 0.01) -> np.ndarray:
 
 
 def class_variances(corpus: Corpus, labels: np.ndarray) -> np.ndarray:
-    """tau for each word: large if its documents gather in a few classes."""
-    classes = np.unique(labels)
+    """tau for each word: large if its documents gather in a few classes.
+
+    `labels` has one for each document, or is a true-or-false table (documents, classes).
+    """
+    classes = labels.T if labels.ndim == 2 else np.unique(labels)[:, None] == labels
     mean = document_frequencies(corpus) / len(classes)
-    members = (corpus.select(np.flatnonzero(labels == label)) for label in classes)
+    members = (corpus.select(np.flatnonzero(belongs)) for belongs in classes)
     return np.sqrt(sum((mean - document_frequencies(m)) ** 2 for m in members)) / len(classes)
 
 

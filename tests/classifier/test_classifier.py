@@ -1,10 +1,13 @@
+import copy
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.utils import estimator_checks
 
 from newscnn import Classifier
 from newscnn.classifier.explain import explain
@@ -52,7 +55,7 @@ def test_other_languages(sample, lang, tmp_path):
     texts, labels, *_ = zip(*read_labelled(sample / f"{lang}.tsv"), strict=True)
     Classifier(**QUICK).fit(texts, labels).save(tmp_path / "model")
     model = Classifier.load(tmp_path / "model")
-    assert model.tokenizer_.lang == lang and model.neural_.features.characters
+    assert model.tokenizer_.lang == lang and model.members_[-1].features.characters
     assert model.score(texts, labels) > 0.9
 
 
@@ -87,30 +90,10 @@ def test_given_vectors_unlabelled_text_and_train_size(news):
     model.fit(
         news.texts, news.labels, vectors=vectors, unlabelled=["zebra"], dev=(["okapi"], ["sport"])
     )
-    known = model.neural_.features.vocabulary.index
-    table = next(
-        layer for layer in model.neural_.network.layers if "embed" in layer.name
-    ).get_weights()[0]
+    known = model.members_[-1].features.vocabulary.index
+    table = model.members_[0].weights["table"]
     assert table[[known["goal"] + 1, known["zebra"] + 1]].tolist() == [[1, 2, 3], [4, 5, 6]]
     assert "okapi" not in known
-
-
-def test_training_goes_on_with_fixed_words_and_classes(model_file, news):
-    model = Classifier.load(model_file)
-    texts = [text for text, label in zip(news.texts, news.labels, strict=True) if label == "sport"]
-    with pytest.raises(UserError, match="no class 'arts'"):
-        model.partial_fit(texts[:1], ["arts"])
-    before = model.scores(texts)
-    model.partial_fit(texts, ["health"] * len(texts), epochs=30)
-    health = model.classes_.tolist().index("health")
-    assert (model.scores(texts) - before)[:, :, health].mean(axis=0).min() > 0.3
-
-
-def test_going_on_with_one_class_does_not_forget_the_others(model, model_file, news):
-    texts = [text for text, label in zip(news.texts, news.labels, strict=True) if label == "sport"]
-    further = Classifier.load(model_file).partial_fit(texts, ["sport"] * len(texts))
-    before, after = (m.scores(news.test_texts).argmax(axis=2) for m in (model, further))
-    assert (before == after).mean(axis=0).min() > 0.85
 
 
 @pytest.mark.parametrize(
@@ -150,3 +133,31 @@ def test_text_that_is_already_tokenized_needs_no_segmenter(monkeypatch):
     corpus = Corpus.of([["雨", "雪"], ["試合", "得点"]])
     model = Classifier("tfidf-svm", lang="ja").fit(corpus, ["weather", "sport"])
     assert model.predict(corpus).tolist() == ["weather", "sport"]
+
+
+def test_scikit_learns_own_checks():
+    with pytest.warns(UserWarning):  # that it does not inherit from theirs, and takes only text
+        estimator_checks.check_estimator(Classifier())
+    for name in (
+        "check_no_attributes_set_in_init",
+        "check_get_params_invariance",
+        "check_set_params",
+        "check_parameters_default_constructible",
+        "check_estimators_unfitted",
+        "check_estimator_repr",
+    ):
+        getattr(estimator_checks, name)("Classifier", Classifier())
+
+
+@pytest.mark.parametrize("recipe", ["tfidf-svm", "naive-bayes", "random-cnn"])
+def test_sample_weight_settles_a_contradiction(recipe):
+    texts, labels = ["rain today"] * 2 + ["a goal", "the bank"], ["x", "y", "x", "y"]
+    for weights, winner in (([9, 1, 1, 9], "x"), ([1, 9, 9, 1], "y"), ([0, 1, 1, 1], "y")):
+        model = Classifier(recipe, min_count=1, **QUICK | {"epochs": 30, "rate": 0.05})
+        model.fit(texts, labels, sample_weight=weights, dev=([], []))
+        assert model.predict(["rain today"]).tolist() == [winner]
+
+
+def test_a_trained_model_can_be_pickled_and_copied(model, news):
+    for twin in (pickle.loads(pickle.dumps(model)), copy.deepcopy(model)):
+        assert np.array_equal(twin.scores(news.test_texts), model.scores(news.test_texts))

@@ -35,10 +35,6 @@ def text(old, new):
     return lambda data: data.replace(old, new)
 
 
-def config(old, new):
-    return lambda data: rezipped(data, "config.json", text(old, new))
-
-
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_every_stored_model_still_gives_its_predictions(path):
     expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
@@ -56,19 +52,20 @@ def test_a_stored_topic_model_still_gives_its_shares(run, sample):
 @pytest.mark.parametrize(
     ("member", "change", "message"),
     [
-        ("manifest.json", text(b'"version": 1', b'"version": 99'), "newer newscnn"),
+        ("manifest.json", text(b'"version": 2', b'"version": 99'), "newer newscnn"),
         ("manifest.json", text(b'"business", ', b""), "damaged"),
         ("manifest.json", text(b'"num_topics": 48', b'"num_topics": 3'), "damaged"),
         ("manifest.json", text(b'"num_topics": 48', b'"num_topics": 50'), "disagrees"),
         ("manifest.json", text(b'"length": 96', b'"length": 9600000'), "length must be"),
+        ("manifest.json", text(b'"filters": 96', b'"filters": 4000'), "disagrees"),
         ("linear/weights.npy", array(lambda a: a[:-1]), "damaged"),
-        ("linear/weights.npy", array(lambda a: a * np.nan), "damaged"),
         ("linear/weights.npy", array(lambda a: a.astype(object)), "damaged"),
-        ("linear/buckets_0.npy", array(lambda a: a + 2**30), "damaged"),
+        ("linear/bias.npy", array(lambda a: a * np.nan), "damaged"),
+        ("linear/kept.npy", array(lambda a: a | 1), "damaged"),
         ("topics/cells.npy", array(lambda a: a + 2**30), "damaged"),
         ("weighting/idf.npy", array(lambda a: a[:5]), "damaged"),
-        ("network/model.keras", config(b'"Dropout"', b'"Lambda"'), "holds a Lambda"),
-        ("network/model.keras", config(b'"filters": 96', b'"filters": 96000000'), "more weights"),
+        ("network/conv_0.npy", array(lambda a: a * np.nan), "damaged"),
+        ("network/bag_table.npy", array(lambda a: a[:-1]), "damaged"),
     ],
 )
 def test_a_file_that_disagrees_with_itself_is_refused(
@@ -99,3 +96,21 @@ def test_the_file_holds_no_training_text(model_file, news):
     with zipfile.ZipFile(model_file) as members:
         contents = b"".join(map(members.read, members.namelist())).lower()
     assert not any(text[:30].lower().encode() in contents for text in news.texts)
+
+
+@pytest.mark.parametrize("name", ["default", "birnn-cnn", "naive-bayes"])
+def test_a_migrated_model_can_be_saved_again_and_trained_further(name, tmp_path):
+    texts = json.loads((FIXTURES / "format-1" / f"{name}.json").read_text("utf-8"))["texts"]
+    model = Classifier.load(FIXTURES / "format-1" / f"{name}.newscnn")
+    model.save(tmp_path / "model")
+    before = Classifier.load(tmp_path / "model").predict_proba(texts)
+    assert np.array_equal(before, model.predict_proba(texts))
+    model.partial_fit(texts[-2:], model.classes_[:2], epochs=20)
+    assert np.trace(model.predict_proba(texts)[-2:, :2]) > np.trace(before[-2:, :2])
+
+
+def test_a_recipe_that_is_not_in_the_table_loads(model, model_file, tmp_path, news):
+    renamed = text(b'"name": "default"', b'"name": "our-own"')
+    (tmp_path / "own").write_bytes(rezipped(model_file.read_bytes(), "manifest.json", renamed))
+    loaded = Classifier.load(tmp_path / "own")
+    assert np.array_equal(loaded.scores(news.test_texts), model.scores(news.test_texts))

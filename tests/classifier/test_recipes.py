@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -22,6 +24,9 @@ def test_every_recipe_learns_and_predicts_the_same_alone_and_after_loading(name,
     np.testing.assert_allclose(alone[0], together[0], atol=1e-5)
     np.testing.assert_allclose(together.sum(axis=1), 1)
     assert np.abs(together[0] - together[1]).max() > 1e-4  # one word is enough to count
+    with ThreadPoolExecutor(4) as pool:
+        for result in pool.map(model.predict_proba, [texts] * 8):
+            np.testing.assert_allclose(result, together, atol=1e-6)
 
 
 def test_wtl_cnn_has_the_papers_settings():

@@ -49,7 +49,8 @@ def test_word_lists_are_stored_in_the_model(run, sample):
 
 def test_from_goes_on_training(run, sample, model_file):
     data = sample / "en-test.tsv"
-    run("train", data, "--from", model_file, "--out", "m", "--set", "epochs=1")
+    result = run("train", data, "--from", model_file, "--out", "m", "--set", "epochs=1")
+    assert f"on 5 documents of {data}, not those it knew before" in result.out
     assert len(Classifier.load("m").history_) == 1
     assert (
         "epochs, rate"

@@ -13,7 +13,6 @@ def test_array_operations_equal_list_operations(documents, n):
     corpus = Corpus.of(documents)
     assert list(corpus) == list(corpus.compact()) == documents
     assert list(corpus.head(n)) == [d[:n] for d in documents]
-    assert list(corpus.tail(n)) == [d[-n:] for d in documents]
     assert list(corpus.without(["a"])) == [[w for w in d if w != "a"] for d in documents]
     assert list(corpus.within(Vocabulary(["b"]))) == [["b"] * d.count("b") for d in documents]
     assert list(corpus.spelled(spaces=True)) == [

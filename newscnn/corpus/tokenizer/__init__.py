@@ -1,7 +1,7 @@
 """Texts in, a `Corpus` out: clean each, cut it into keys on all cores, and number the keys."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from newscnn.corpus.tokenizer.segmenters import (
 from newscnn.corpus.tokenizer.user_words import keeping_whole
 from newscnn.errors import UserError, check_choice, check_range
 from newscnn.progress import progress
+from newscnn.storage.archive import Part
 
 if TYPE_CHECKING:  # it imports Numba, which the other processes can do without
     from newscnn.corpus.tokenizer.lexicon import Lexicon
@@ -48,15 +49,20 @@ class Tokenizer:
             check_range("the length of a dictionary word", len(word.strip()), 1, 100)
 
     def settled(self, sample: Iterable[str]) -> "Tokenizer":
+        if self.lang and self.name:
+            return self
         lang = self.lang or judge_language(sample)
         return replace(self, lang=lang, name=self.name or LANGUAGES[lang])
 
     def encode(
-        self, texts: Iterable[str], workers: int | None = None
+        self, texts: Iterable[str], workers: int | None = None, tags: bool = True
     ) -> tuple[Corpus, "Tokenizer"]:
-        """Tokenize any amount of text. Also gives the tokenizer as settled for this text."""
+        """Tokenize any amount of text. Also gives the tokenizer as settled for this text.
+
+        Without `tags`, parts of speech are not looked up, and every word counts as content.
+        """
         batches, settled = self.batches(texts)
-        lexicon = settled._new_lexicon()
+        lexicon = settled._new_lexicon(tags)
         parts = map(lexicon.encode, settled._cut_all(batches, workers))
         return Corpus.concatenate(_counted(parts), lexicon.words), settled
 
@@ -67,13 +73,15 @@ class Tokenizer:
         sample = list(chain.from_iterable(head))
         return chain(head, batches), self.settled(sample[:: len(sample) // 500 + 1])
 
-    def stream(self, batches: Iterable[list[str]], workers: int | None = None) -> Iterator[Corpus]:
+    def stream(
+        self, batches: Iterable[list[str]], workers: int | None = None, tags: bool = True
+    ) -> Iterator[Corpus]:
         """A corpus for each batch, in memory that does not grow. An empty batch is a pause."""
-        lexicon = self._new_lexicon()
+        lexicon = self._new_lexicon(tags)
         for documents in self._cut_all(batches, workers):
             yield lexicon.encode(documents).compact()
             if lexicon.keys.count > REMEMBERED:
-                lexicon = self._new_lexicon()
+                lexicon = self._new_lexicon(tags)
 
     def _cut_all(self, batches: Iterable[list[str]], workers: int | None) -> Iterator[list[bytes]]:
         # Splitting at spaces is about as quick as sending the text to another process.
@@ -87,11 +95,18 @@ class Tokenizer:
         cuts = map(_segmenter(self).cut, cleaned)
         return [(keys + "\n").encode(errors="surrogatepass") for keys in cuts]
 
-    def _new_lexicon(self) -> "Lexicon":
+    def _new_lexicon(self, tags: bool) -> "Lexicon":
         from newscnn.corpus.tokenizer.lexicon import Lexicon
 
         loaded = cache(lambda: _segmenter(self))  # with no text, no dictionary is needed
-        return Lexicon(lambda key: loaded().describe(key))
+        return Lexicon(lambda key: loaded().describe(key, tags))
+
+    def to_part(self) -> Part:
+        return {"settings": asdict(self)}
+
+    @staticmethod
+    def from_parts(parts: dict[str, Part]) -> "Tokenizer":
+        return Tokenizer(**parts["tokenizer"]["settings"]).settled([])
 
 
 @lru_cache(16)

@@ -29,7 +29,7 @@ PIECE = re.compile(r".{1,4000}(?:[。 ]|$)|.{1,4000}")
 
 class Segmenter(NamedTuple):
     cut: Callable[[str], str]
-    describe: Callable[[str], tuple[str, int]]
+    describe: Callable[[str, bool], tuple[str, int]]
 
 
 def _classify(word: str, content: bool = True) -> tuple[str, int]:
@@ -38,8 +38,14 @@ def _classify(word: str, content: bool = True) -> tuple[str, int]:
     return word, CONTENT if content else FUNCTION
 
 
+def _untagged(word: str, tags: bool) -> tuple[str, int]:
+    return _classify(word)
+
+
 def _chinese(cut: Callable[[str], list[str]], tag: Callable[[str], Any]) -> Segmenter:
-    def describe(word: str) -> tuple[str, int]:
+    def describe(word: str, tags: bool) -> tuple[str, int]:
+        if not tags:
+            return _classify(word)
         *_, (_, last_tag) = tag(word)  # if the word splits when alone, its last part is its head
         return _classify(word, last_tag.startswith(CHINESE_CONTENT))
 
@@ -74,9 +80,9 @@ def _mecab(lang: str) -> Segmenter:
     def cut(text: str) -> str:
         return "".join(map(parse, PIECE.findall(" ".join(text.split()))))
 
-    def describe(key: str) -> tuple[str, int]:
+    def describe(key: str, tags: bool) -> tuple[str, int]:
         word, _, tag = key.partition("\t")
-        return _classify(word, tag.startswith(MECAB_CONTENT))
+        return _classify(word, not tags or tag.startswith(MECAB_CONTENT))
 
     return Segmenter(cut, describe)
 
@@ -95,9 +101,9 @@ SEGMENTERS: dict[str, Callable[[str], Segmenter]] = {
     "rjieba": _rjieba,
     "jieba": _jieba,
     "mecab": _mecab,
-    "regex": lambda lang: Segmenter(_words_and_marks, _classify),
-    "whitespace": lambda lang: Segmenter(_at_spaces, _classify),
-    "char": lambda lang: Segmenter("\n".join, _classify),
+    "regex": lambda lang: Segmenter(_words_and_marks, _untagged),
+    "whitespace": lambda lang: Segmenter(_at_spaces, _untagged),
+    "char": lambda lang: Segmenter("\n".join, _untagged),
 }
 
 

@@ -18,8 +18,12 @@ def keeping_whole(segmenter: Segmenter, words: tuple[str, ...]) -> Segmenter:
         pieces = enumerate(pattern.split(text))  # the odd ones are the user's words
         return "\n".join(MARK + piece if n % 2 else segmenter.cut(piece) for n, piece in pieces)
 
-    def describe(key: str) -> tuple[str, int]:
-        return (key[1:].replace(" ", "_"), CONTENT) if key[0] == MARK else segmenter.describe(key)
+    def describe(key: str, tags: bool) -> tuple[str, int]:
+        return (
+            (key[1:].replace(" ", "_"), CONTENT)
+            if key[0] == MARK
+            else segmenter.describe(key, tags)
+        )
 
     return Segmenter(cut, describe)
 

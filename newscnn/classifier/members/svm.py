@@ -24,10 +24,10 @@ BIAS = np.float32(0.3)
 class Problem(NamedTuple):
     weights: Rows  # w, (features, classes)
     freedom: Rows  # r, (features, classes)
-    signs: Rows  # y for a document of each class, (classes, classes)
-    slack: Rows  # 1 / 2C for a document of each class
+    targets: Rows  # (documents, classes): 1 where y = +1, and 0 where y = -1
+    costs: np.ndarray  # C, for each document
+    extra: Rows  # one row: in its own class, a document's C is (1 + extra) times as large
     duals: Rows  # a, (documents, classes)
-    labels: np.ndarray
 
 
 @hot_kernel
@@ -40,7 +40,7 @@ def descend(
     problem: Problem,
 ) -> None:
     """One step on each of these rows of a sparse matrix. Row n is document `documents[n]`."""
-    weights, freedom, signs, slack, duals, labels = problem
+    weights, freedom, targets, costs, extra, duals = problem
     for row in rows:
         i, cells = documents[row], range(offsets[row], offsets[row + 1])
         score, curvature = BIAS * load(weights, 0), BIAS * BIAS * load(freedom, 0)
@@ -51,7 +51,8 @@ def descend(
             score += values[n] * load(weights, columns[n])
             curvature += values[n] * values[n] * load(freedom, columns[n])
 
-        y, ease, old = load(signs, labels[i]), load(slack, labels[i]), load(duals, i)
+        own, old = load(targets, i), load(duals, i)
+        y, ease = 2 * own - 1, 0.5 / (costs[i] * (1 + own * load(extra, 0)))  # ease is 1 / 2C
         new = positive(old - (y * score - 1 + ease * old) / (curvature + ease))
         store(duals, i, new)
 

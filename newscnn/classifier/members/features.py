@@ -1,15 +1,15 @@
 """What a recipe learns about words before its network starts: idf, topics and vectors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from newscnn.classifier.ngrams import is_short
+from newscnn.classifier.lesson import Labelled, Lesson
+from newscnn.classifier.members.ngrams import is_short
+from newscnn.classifier.members.unsupervised import learn_topics, word_vectors
 from newscnn.classifier.recipes import Recipe
-from newscnn.classifier.unsupervised import aligned, learn_topics, learn_vectors, random_vectors
-from newscnn.corpus.corpus import Corpus
-from newscnn.corpus.labelled import Labelled
+from newscnn.corpus.corpus import CONTENT, Corpus
 from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import check_range
 from newscnn.storage.archive import Part, array_in, words_in
@@ -32,63 +32,50 @@ class Features:
     moments: np.ndarray | None = None  # the mean and spread of the documents' mean vectors
 
     @classmethod
-    def fit(
-        cls,
-        data: Labelled,
-        unlabelled: Corpus,
-        recipe: Recipe,
-        lang: str,
-        seed: int,
-        workers: int | None,
-        vectors: WordVectors | None = None,
-        cache: dict | None = None,
-    ) -> Self:
-        corpus, labels = data
-        characters = recipe.characters and lang != "en" and is_short(corpus)
-        text = Corpus.join([corpus, unlabelled]) if len(unlabelled) else corpus
+    def fit(cls, data: Labelled, lesson: Lesson) -> Self:
+        recipe, text = lesson.recipe, data.corpus
+        characters = recipe.characters and lesson.lang != "en" and is_short(text)
+        text = Corpus.join([text, lesson.unlabelled]) if len(lesson.unlabelled) else text
         if characters:
-            corpus, text = (c.followed_by(c.spelled()) for c in (corpus, text))
+            both = Corpus.join([text, text.spelled()])
+            words, letters = map(both.select, np.arange(len(both)).reshape(2, -1))
+            text = words.followed_by(letters)
         # The papers fit vectors and topics on every word, and we on those that the network reads.
-        limit = recipe.vocabulary if recipe.network == "cnn-and-bag" else None
-        text = text.trimmed(recipe.min_count, limit)
-        words = text.vocabulary.words[: recipe.vocabulary]
-
-        if recipe.weighting == "class-variance":
-            corpus = corpus.within(text.vocabulary)
-            idf = weighting.inverse_frequencies(corpus, smoothing=1)
-            idf *= weighting.class_variances(corpus, labels)
-        else:
-            idf = weighting.inverse_frequencies(text)
+        text = text.trimmed(recipe.min_count, recipe.vocabulary if recipe.compact else None)
+        known = min(len(text.vocabulary), recipe.vocabulary)
+        idf = weighting.inverse_frequencies(text).astype(np.float32)
         bag = min(recipe.bag, max(int(text.lengths.max()), 32))
-        features = cls(recipe, characters, text.vocabulary, len(words), idf.astype(np.float32), bag)
 
-        if recipe.uses_topics:
-            features.lda = learn_topics(text, recipe, cache, seed=seed, workers=workers)
-        if not vectors and recipe.vectors != "random":
-            vectors = learn_vectors(text, recipe, cache, seed=seed, workers=workers)
-        features.vectors = aligned(vectors, words, seed) if vectors else None
-        if recipe.network == "autoencoder":
-            features.vectors = features.vectors or random_vectors(words, recipe.dim, seed)
+        features = cls(recipe, characters, text.vocabulary, known, idf, bag)
+        features.lda = learn_topics(text, lesson) if recipe.uses_topics else None
+        features.vectors = word_vectors(text, known, lesson)
+        if "mean" in recipe.design.reads:
             means = features.mean_vectors(text)
             features.moments = np.stack([means.mean(axis=0), means.std(axis=0) + 1e-6])
-        return features
+        return features.weighted_by(data)
+
+    def weighted_by(self, data: Labelled) -> Self:
+        """Class-variance weights are the one thing here that is learned from labels."""
+        if self.recipe.weighting != "class-variance":
+            return self
+        corpus = self.prepared(data.corpus)
+        idf = weighting.inverse_frequencies(corpus, smoothing=1)
+        idf *= weighting.class_variances(corpus, data.targets)
+        return replace(self, idf=idf.astype(np.float32))
 
     def prepared(self, corpus: Corpus) -> Corpus:
         """The tokens that the vectors, topics and weights know. The methods below take these."""
-        corpus = corpus.followed_by(corpus.spelled()) if self.characters else corpus
-        return corpus.within(self.vocabulary)
+        words = corpus.within(self.vocabulary)
+        if not self.characters:
+            return words
+        return words.followed_by(corpus.spelled().within(self.vocabulary))
 
-    def topics(self, corpus: Corpus) -> np.ndarray:
-        """theta, (documents, topics)."""
-        assert self.lda is not None
-        return self.lda.transform(corpus)
-
-    def weights(self, corpus: Corpus, theta: np.ndarray | None = None) -> np.ndarray:
-        """For each token. A caller that already has the corpus's `topics` passes them."""
+    def weights(self, corpus: Corpus, theta: np.ndarray | None) -> np.ndarray:
+        """For each token. `theta` holds the documents' topics, if there are any."""
         if self.recipe.weighting == "none":
             return np.ones(len(corpus.ids), np.float32)
-        if self.recipe.weighting == "topic" and self.lda:
-            theta = self.topics(corpus) if theta is None else theta
+        if self.recipe.weighting == "topic":
+            assert self.lda is not None and theta is not None
             weights = weighting.topic_tfidf(corpus, self.idf, self.lda, theta)
         else:
             weights = weighting.tfidf(corpus, self.idf)
@@ -99,6 +86,19 @@ class Features:
         counts = corpus.matrix()[:, : self.known]
         totals = np.maximum(counts.sum(axis=1), 1)[:, None]
         return (counts @ self.vectors.vectors / totals).astype(np.float32)
+
+    def knows(self, corpus: Corpus) -> np.ndarray:
+        return corpus.ids_in(self.vocabulary) >= 0
+
+    def topic_shares(self, corpus: Corpus) -> tuple[LDA, np.ndarray] | None:
+        return (self.lda, self.lda.transform(self.prepared(corpus))) if self.lda else None
+
+    def random_text(self, lengths: np.ndarray, seed: int) -> Corpus:
+        """Documents of words drawn at random, each as often as Zipf's law has it for its rank."""
+        chances, offsets = 1 / (np.arange(self.known) + 10), np.append(0, np.cumsum(lengths))
+        ids = np.random.default_rng(seed).choice(self.known, offsets[-1], p=chances / chances.sum())
+        classes = np.full(len(ids), CONTENT, np.uint8)
+        return Corpus(ids.astype(np.int32), classes, offsets, self.vocabulary)
 
     def to_parts(self) -> dict[str, Part]:
         weights = {key: getattr(self, key) for key in ("idf", "characters", "bag", "moments")}
@@ -121,7 +121,7 @@ class Features:
             raise ValueError("the vocabulary and the vectors disagree")
         check_range("bag", part["bag"], 1, recipe.bag)
         moments = None
-        if recipe.network == "autoencoder":
+        if "mean" in recipe.design.reads:
             size = parts["vectors"]["vectors"].shape[1]
             moments = array_in(part, "moments", np.float32, 2, size)
         characters, bag = bool(part["characters"]), part["bag"]

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from newscnn.classifier.recipes import Recipe
+from newscnn.classifier.lesson import Lesson
 from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.tokenizer.cleaning import normalise
 from newscnn.errors import UserError
 from newscnn.progress import log
+from newscnn.storage.rounding import rounded
 from newscnn.topics import LDA
 from newscnn.topics.weighting import document_frequencies
 from newscnn.wordvec.vectors import WordVectors
@@ -16,28 +17,43 @@ from newscnn.wordvec.vectors import WordVectors
 VECTOR_TOKENS = 30_000_000  # what word2vec reads when the recipe leaves the epochs open
 
 
-def learn_topics(text: Corpus, recipe: Recipe, cache: dict | None, **running: Any) -> LDA:
-    """`running` is the seed and the number of workers."""
+def learn_topics(text: Corpus, lesson: Lesson) -> LDA:
+    recipe = lesson.recipe
     if recipe.tokens in ("all", "words"):
         # With no stop list, words in over a tenth of the documents would crowd into every topic.
         telling = document_frequencies(text) <= max(len(text) / 10, 10)
         text = text.keep(telling[text.ids]) if telling.any() else text
+    running: dict[str, Any] = {"seed": lesson.seed, "workers": lesson.workers}
     lda = LDA(recipe.topics, recipe.alpha / recipe.topics, iterations=recipe.sweeps, **running)
-    return _fit_once(lda, text, cache)
+    return _fit_once(lda, text, lesson.cache)
 
 
-def learn_vectors(text: Corpus, recipe: Recipe, cache: dict | None, **running: Any) -> WordVectors:
+def word_vectors(text: Corpus, known: int, lesson: Lesson) -> WordVectors | None:
+    """For the commonest `known` words: the user's vectors, or else the recipe's."""
+    recipe, words = lesson.recipe, text.vocabulary.words[:known]
+    if not lesson.vectors and recipe.vectors == "random":
+        needed = "mean" in recipe.design.reads
+        return random_vectors(words, recipe.dim, lesson.seed) if needed else None
+    table = aligned(lesson.vectors or learn_vectors(text, lesson), words, lesson.seed)
+    if recipe.compact:  # skip-gram vectors share a large common part, which tells no classes apart
+        table -= table.mean(axis=0)
+        table = rounded(table * np.float32(0.3 / max(table.std(), 1e-9)))
+    return WordVectors(words, table)
+
+
+def learn_vectors(text: Corpus, lesson: Lesson) -> WordVectors:
     from newscnn.wordvec import GloVe, Word2Vec  # prediction never needs these
 
     # A small text needs many passes, and a large one few.
+    recipe = lesson.recipe
     epochs = recipe.vector_epochs or int(np.clip(VECTOR_TOKENS // len(text.ids), 1, 40))
-    shared = dict(
-        vector_size=recipe.dim, window=recipe.window, min_count=1, epochs=epochs, **running
-    )
+    shared = dict(vector_size=recipe.dim, window=recipe.window, min_count=1, epochs=epochs)
+    shared |= {"seed": lesson.seed, "workers": lesson.workers}
     if recipe.vectors == "glove":
-        return _fit_once(GloVe(**shared), text, cache).wv
+        return _fit_once(GloVe(**shared), text, lesson.cache).wv
     hs, sg = int(recipe.loss == "hs"), int(recipe.vectors == "skipgram")
-    return _fit_once(Word2Vec(sg=sg, hs=hs, negative=0 if hs else 5, **shared), text, cache).wv
+    model = Word2Vec(sg=sg, hs=hs, negative=0 if hs else 5, **shared)
+    return _fit_once(model, text, lesson.cache).wv
 
 
 def _fit_once(model: Any, text: Corpus, cache: dict | None) -> Any:
@@ -54,7 +70,7 @@ def random_vectors(words: list[str], size: int, seed: int) -> WordVectors:
     return WordVectors(words, np.random.default_rng(seed).uniform(-0.05, 0.05, (len(words), size)))
 
 
-def aligned(vectors: WordVectors, words: list[str], seed: int) -> WordVectors:
+def aligned(vectors: WordVectors, words: list[str], seed: int) -> np.ndarray:
     """A vector for each word. One that is missing gets that of another case, or a random one."""
     rows = vectors.vocabulary.ids(words)
     if (rows < 0).any():
@@ -68,4 +84,4 @@ def aligned(vectors: WordVectors, words: list[str], seed: int) -> WordVectors:
     table = vectors.vectors[rows]
     noise = np.random.default_rng(seed).normal(size=table[rows < 0].shape)
     table[rows < 0] = noise * table[rows >= 0].std() / 4
-    return WordVectors(words, table)
+    return table
