@@ -16,6 +16,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 # Sums may be reordered and fused, but NaN keeps its meaning, so that divergence can be seen.
 OPTIONS: dict[str, Any] = {
@@ -50,6 +51,12 @@ class _Cache(FunctionCache):
         self.function = function
         stamp = self._impl.locator.get_source_stamp(), _sources()
         self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import its whole compiler, which takes longer than all the rest.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         contents = hashlib.sha256(b"".join(_contents(self.function))).hexdigest()
