@@ -41,8 +41,8 @@ def test_a_script_with_no_main_guard_fits_twice_under_spawn(python, sample, tmp_
     (tmp_path / "script.py").write_text("""import multiprocessing, sys
 multiprocessing.set_start_method("spawn")
 from newscnn import Classifier
-from newscnn.corpus import tokenizer
-tokenizer.BATCH_CHARACTERS = 2000  # so that this little text goes to worker processes
+from newscnn.corpus.tokenizer import processes
+processes.WORTHWHILE = 0  # so that this little text goes to worker processes
 labels, texts = zip(*(line.split("\\t") for line in open(sys.argv[1], encoding="utf-8")))
 for _ in range(2):
     print(len(Classifier("random-cnn", epochs=1, filters=4, workers=2).fit(texts, labels).classes_))

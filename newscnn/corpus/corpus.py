@@ -160,13 +160,15 @@ class Corpus:
 
     def spelled(self) -> "Corpus":
         """Each word replaced by its characters."""
-        alphabet, letters, firsts = self.vocabulary.derived(Vocabulary.spelling, "")
+        letters, firsts = self.vocabulary.letters
         first = firsts[self.ids]
         lengths = firsts[self.ids + 1] - first
         starts = np.append(0, np.cumsum(lengths))
         places = np.arange(starts[-1]) + np.repeat(first - starts[:-1], lengths)
         classes = np.repeat(self.classes, lengths)
-        return Corpus(letters[places], classes, starts[self.offsets], alphabet)
+        points, ids = np.unique(letters[places], return_inverse=True)
+        alphabet = Vocabulary(list(map(chr, points.tolist())))
+        return Corpus(ids.astype(np.int32), classes, starts[self.offsets], alphabet)
 
     def followed_by(self, other: "Corpus") -> "Corpus":
         """Each document with the other's of the same number after it. They share a vocabulary."""

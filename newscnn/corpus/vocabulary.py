@@ -1,6 +1,5 @@
 """A list of distinct words, and the tables that are made from it when first needed."""
 
-import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,21 +33,10 @@ class Vocabulary:
         return np.array(self.words, object)
 
     @cached_property
-    def hashes(self) -> np.ndarray:
-        """For each word, a number that depends only on its spelling."""
-        spellings = (word.encode(errors="surrogatepass") for word in self.words)
-        return np.fromiter(map(zlib.crc32, spellings), np.uint32)
-
-    def spelling(self, gap: str = "") -> tuple["Vocabulary", np.ndarray, np.ndarray]:
-        """The alphabet; the words' letters in it, each word with the gap; where each one starts."""
-        text = gap.join([*self.words, ""]).encode("utf-32-le", "surrogatepass")
-        points = np.frombuffer(text, np.uint32)
-        used = np.unique(points, return_counts=True)[0]  # asking for counts makes it sort: quicker
-        places = np.empty(used.max(initial=0) + 1, np.int32)
-        places[used] = np.arange(len(used))
-        lengths = np.fromiter(map(len, ["", *self.words]), np.int64)
-        lengths[1:] += len(gap)
-        return Vocabulary(list(map(chr, used.tolist()))), places[points], np.cumsum(lengths)
+    def letters(self) -> tuple[np.ndarray, np.ndarray]:
+        """The words' code points, one word after another, and where each word starts."""
+        points = np.frombuffer("".join(self.words).encode("utf-32-le", "surrogatepass"), np.int32)
+        return points, np.fromiter(map(len, ["", *self.words]), np.int64).cumsum()
 
     def derived(self, make: Callable[..., Any], *settings: Any) -> Any:
         """`make(self, *settings)`, made once for all the batches that share these words."""

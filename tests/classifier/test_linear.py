@@ -1,3 +1,4 @@
+import zlib
 from collections import Counter
 
 import numpy as np
@@ -13,11 +14,13 @@ from sklearn.svm import LinearSVC
 from newscnn.classifier.lesson import Labelled, Lesson
 from newscnn.classifier.members import linear_training as linear
 from newscnn.classifier.members.linear import Linear
+from newscnn.classifier.members.ngram_kernels import spell
 from newscnn.classifier.members.ngrams import Block
 from newscnn.classifier.members.svm import BIAS
 from newscnn.classifier.recipes import recipe_named
 from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.tokenizer import Tokenizer
+from newscnn.corpus.vocabulary import Vocabulary
 
 
 @given(st.lists(st.lists(st.sampled_from(["ab", "b", "中ab"]), max_size=6), max_size=4))
@@ -86,3 +89,13 @@ def test_chi_square_equals_scipys_and_limits_the_features(news):
         [expected]
     )
     assert np.count_nonzero(trained(news, "chi2-svm", features=50)[0][1:].any(axis=1)) == 50
+
+
+@given(st.lists(st.text(st.characters(), max_size=4)))
+def test_hashes_are_zlibs(words):
+    def crc(text):
+        return zlib.crc32(text.encode(errors="surrogatepass"))
+
+    letters = Vocabulary(words).letters
+    assert spell(*letters, True, False)[0].tolist() == list(map(crc, words))
+    assert spell(*letters, False, True)[0].tolist() == list(map(crc, " ".join([*words, ""])))

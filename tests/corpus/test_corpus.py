@@ -15,10 +15,8 @@ def test_array_operations_equal_list_operations(documents, n):
     assert list(corpus.head(n)) == [d[:n] for d in documents]
     assert list(corpus.without(["a"])) == [[w for w in d if w != "a"] for d in documents]
     assert list(corpus.within(Vocabulary(["b"]))) == [["b"] * d.count("b") for d in documents]
-    assert list(corpus.spelled(spaces=True)) == [
-        list("".join(w + " " for w in d)) for d in documents
-    ]
-    assert list(corpus.followed_by(corpus.spelled())) == [[*d, *"".join(d)] for d in documents]
+    assert list(corpus.spelled()) == [[*"".join(d)] for d in documents]
+    assert list(corpus.followed_by(corpus.head(n))) == [d + d[:n] for d in documents]
     assert list(corpus.select(np.arange(len(corpus))[::-1])) == documents[::-1]
     assert list(Corpus.join(corpus.batches(n))) == documents
 

@@ -25,11 +25,13 @@ def test_lines_are_numbered_as_a_dictionary_would_while_the_table_grows(batches)
 @given(st.lists(st.lists(KEYS, max_size=3), max_size=3))
 def test_batches_share_their_words_and_each_key_is_described_once(batches):
     asked = []
-    lexicon = Lexicon(lambda key: asked.append(key) or (key.lower(), len(key) % 3))
+    lexicon = Lexicon(lambda key: asked.append(key) or len(key) > 1)
     parts = (lexicon.encode(list(map(lines, batch))) for batch in batches)
     corpus = Corpus.concatenate(parts, lexicon.words)
     documents = [[key for key in keys if key.strip()] for batch in batches for keys in batch]
-    assert list(corpus) == [[key.lower().strip() for key in keys] for keys in documents]
-    assert corpus.classes.tolist() == [len(key) % 3 for keys in documents for key in keys]
+    assert list(corpus) == [[key.strip() for key in keys] for keys in documents]
+    assert corpus.classes.tolist() == [
+        any(map(str.isalnum, key)) * (1 + (len(key) > 1)) for keys in documents for key in keys
+    ]
     assert len(asked) == len(set(asked))
     assert len(corpus.vocabulary.index) == len(corpus.vocabulary)

@@ -1,3 +1,5 @@
+import re
+
 import ipadic
 import pytest
 from hypothesis import given
@@ -6,7 +8,7 @@ from hypothesis import strategies as st
 from newscnn.corpus import tokenizer
 from newscnn.corpus.corpus import CONTENT
 from newscnn.corpus.reading import read_labelled
-from newscnn.corpus.tokenizer import Tokenizer, segmenters
+from newscnn.corpus.tokenizer import Tokenizer, processes, segmenters
 from newscnn.corpus.tokenizer.languages import lemmatised
 
 
@@ -80,6 +82,7 @@ def test_segmented_text_is_cut_as_python_cuts_it(text):
 
 def test_worker_processes_give_the_same_corpus(sample, monkeypatch):
     monkeypatch.setattr(tokenizer, "BATCH_CHARACTERS", 200)
+    monkeypatch.setattr(processes, "WORTHWHILE", 0)
     texts = [document.text for document in read_labelled(sample / "zh.tsv")]
     one, two = (Tokenizer().encode(texts, workers)[0] for workers in (1, 2))
     assert one.digest() == two.digest()
@@ -91,3 +94,8 @@ def test_a_stream_that_forgets_its_words_gives_the_same_tokens(sample, monkeypat
     whole, settled = Tokenizer().encode(texts)
     parts = list(settled.stream(([text] for text in texts), workers=1))
     assert [tokens for part in parts for tokens in part] == list(whole)
+
+
+@given(st.text("ab1_é'’ .-\u2028"))
+def test_words_and_marks_are_those_of_the_plain_pattern(text):
+    assert tokens(text, name="regex") == re.findall(r"\w+(?:'\w+)*|\S", text.replace("’", "'"))

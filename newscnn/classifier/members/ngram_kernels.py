@@ -1,9 +1,10 @@
-"""The three loops behind `ngrams.py`: count a document's n-grams, weigh them, and score them.
+"""The loops behind `ngrams.py`: spell the words, count their n-grams, weigh them, and score them.
 
-Each takes the rows of a sparse matrix: row d's cells lie from `offsets[d]` to `offsets[d + 1]`.
+In a sparse matrix, row d's cells lie from `offsets[d]` to `offsets[d + 1]`.
 An n-gram is never spelled out. It is a hash of its symbols, cut down to one of 2^22 buckets.
 """
 
+import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from newscnn.kernels.rows import Rows, add_to, load, zero
 
 BITS = 22
 MULTIPLIER = np.uint32(2654435761)  # 2^32 over the golden ratio, which scatters bits well
+CRC = np.array([zlib.crc32(bytes([n ^ 255])) ^ 0xFF000000 for n in range(256)], np.uint32)
 LOG_COUNTS = (1 + np.log(np.arange(1, 64))).astype(np.float32)
 
 
@@ -25,33 +27,64 @@ class Spelling(NamedTuple):
 
 
 @kernel
+def spell(
+    letters: np.ndarray, firsts: np.ndarray, whole: bool, gap: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """A `Spelling`'s symbols and starts, from `Vocabulary.letters`. A hash is a CRC-32 of UTF-8."""
+    symbols, starts = np.empty(len(letters) + len(firsts), np.uint32), np.zeros_like(firsts)
+    for word in range(len(firsts) - 1):
+        state, end = 0, starts[word]
+        for place in range(firsts[word], firsts[word + 1]):
+            state = _crc(state if whole else 0, letters[place])
+            symbols[end] = state
+            end += 0 if whole else 1
+        if whole or gap:
+            symbols[end] = state if whole else _crc(0, ord(" "))
+            end += 1
+        starts[word + 1] = end
+    return symbols[: starts[-1]], starts
+
+
+@inline
+def _crc(before: int, letter: int) -> int:
+    """`zlib.crc32(chr(letter).encode(), before)`"""
+    more = (letter >= 0x80) + (letter >= 0x800) + (letter >= 0x10000)  # bytes after the first
+    state, byte = before ^ 0xFFFFFFFF, (0, 0xC0, 0xE0, 0xF0)[more] | letter >> 6 * more
+    for left in range(more, -1, -1):
+        state = CRC[(state ^ byte) & 0xFF] ^ state >> 8
+        byte = 0x80 | letter >> 6 * max(left - 1, 0) & 0x3F
+    return state ^ 0xFFFFFFFF
+
+
+@kernel
 def count(
     ids: np.ndarray, firsts: np.ndarray, lasts: np.ndarray, spelling: Spelling
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The offsets, buckets and counts of the n-grams in each `ids[first:last]`."""
     most, total = _room(ids, firsts, lasts, spelling)
-    symbols, sizes = np.empty(most, np.uint32), np.empty(most, np.uint8)
-    buckets, counts = np.empty(total, np.int32), np.empty(total, np.float32)
+    symbols, states = np.empty(most, np.uint32), np.empty(most, np.uint32)
+    sizes, table = np.empty(most, np.uint8), np.full(8 * most + 1, -1, np.int32)
+    buckets, counts = np.empty(total + 1, np.uint32), np.empty(total + 1, np.float32)
     offsets = np.zeros(len(firsts) + 1, np.int64)
-    slots = 64
-    while slots < 3 * most:
-        slots *= 2
-    table, used = np.full(slots, -1, np.int32), 0  # the cell of each bucket seen lately
     for d in range(len(firsts)):
-        length, start = 0, used
+        length, wanted = 0, 0
         for token in range(firsts[d], lasts[d]):
             for place in range(spelling.starts[ids[token]], spelling.starts[ids[token] + 1]):
                 symbols[length], sizes[length] = spelling.symbols[place], spelling.sizes[place]
+                wanted |= sizes[length]
                 length += 1
-        for first in range(length):
-            state, n = np.uint32(0), 1
-            while sizes[first] >> n and first + n <= length:
-                state = np.uint32((state + symbols[first + n - 1]) * MULTIPLIER)
-                if sizes[first] >> n & 1:
-                    used = _tally(state >> (32 - BITS), table, start, used, buckets, counts)
-                n += 1
-        offsets[d + 1] = used
-    return offsets, buckets[:used], counts[:used]
+
+        states[:length], end, n = 0, offsets[d], 1
+        while wanted >> n and n <= length:
+            for first in range(length - n + 1):  # lengthen every n-gram by one symbol
+                states[first] = (states[first] + symbols[first + n - 1]) * MULTIPLIER
+            if wanted >> n & 1:
+                for first in range(length - n + 1):
+                    buckets[end] = states[first] >> (32 - BITS)
+                    end += sizes[first] >> n & 1  # or the next one takes its place
+            n += 1
+        offsets[d + 1] = _tally(buckets, counts, offsets[d], end, table)
+    return offsets, buckets[: offsets[-1]], counts[: offsets[-1]]
 
 
 @inline
@@ -71,18 +104,25 @@ def _room(
 
 
 @inline
-def _tally(
-    bucket: int, table: np.ndarray, start: int, used: int, buckets: np.ndarray, counts: np.ndarray
-) -> int:
-    """`counts[bucket] += 1` by a hash table. A cell before `start` is another document's: free."""
-    slot = bucket & (len(table) - 1)
-    while table[slot] >= start:
-        if buckets[table[slot]] == bucket:
-            counts[table[slot]] += 1
-            return used
-        slot = (slot + 1) & (len(table) - 1)
-    table[slot], buckets[used], counts[used] = used, bucket, 1
-    return used + 1
+def _tally(buckets: np.ndarray, counts: np.ndarray, start: int, end: int, table: np.ndarray) -> int:
+    """In place: the distinct buckets from `start` to `end`, with their counts. Gives their end.
+
+    `table` is a hash table of cells. A slot with a cell before `start` is free again.
+    """
+    mask, used = 0, start
+    while mask < 4 * (end - start):  # a small part of the table stays in the cache
+        mask = 2 * mask + 1
+    for cell in range(start, end):
+        bucket = buckets[cell]
+        slot = np.uint32(bucket & mask)
+        while table[slot] >= start and buckets[np.uint32(table[slot])] != bucket:
+            slot = np.uint32((slot + 1) & mask)
+        if table[slot] >= start:
+            counts[np.uint32(table[slot])] += 1
+        else:
+            table[slot], buckets[used], counts[used] = used, bucket, 1
+            used += 1
+    return used
 
 
 @hot_kernel
@@ -94,7 +134,7 @@ def to_columns(buckets: np.ndarray, index: np.ndarray) -> None:
     for cell, bucket in enumerate(buckets):
         bits, first = index[bucket >> 5, 0], index[bucket >> 5, 1]
         bit = np.uint32(1 << (bucket & 31))
-        buckets[cell] = first + _ones(bits & (bit - 1)) if bits & bit else 0
+        buckets[cell] = (first + _ones(bits & (bit - 1))) * (bits & bit > 0)
 
 
 @inline

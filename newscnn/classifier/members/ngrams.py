@@ -18,7 +18,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from newscnn.classifier.members.ngram_kernels import BITS, Spelling, count, to_columns, to_tfidf
+from newscnn.classifier.members.ngram_kernels import (
+    BITS,
+    Spelling,
+    count,
+    spell,
+    to_columns,
+    to_tfidf,
+)
 from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import check_choice, check_range
@@ -67,11 +74,7 @@ class Block:
 
 
 def _spelling(vocabulary: Vocabulary, sizes: tuple[int, ...], gap: str | None) -> Spelling:
-    if gap is None:
-        symbols, starts = vocabulary.hashes, np.arange(len(vocabulary) + 1)
-    else:
-        alphabet, letters, starts = vocabulary.derived(Vocabulary.spelling, gap)
-        symbols = alphabet.hashes[letters]
+    symbols, starts = spell(*vocabulary.letters, gap is None, bool(gap))
     return Spelling(symbols, starts, np.full(len(symbols), sum(1 << n for n in sizes), np.uint8))
 
 
@@ -148,7 +151,9 @@ class NGrams:
 
         def block(cells: Cells) -> Any:
             values, offsets = cells.values * (cells.columns > 0), cells.offsets.astype(np.int32)
-            return sparse.csr_array((values, cells.columns, offsets), (len(corpus), self.width))
+            return sparse.csr_array(
+                (values, cells.columns.view(np.int32), offsets), (len(corpus), self.width)
+            )
 
         # Side by side, the blocks' rows are joined unsorted, which is quicker than adding them.
         wide = sparse.hstack([block(cells) for cells in self.cells(corpus)], "csr")

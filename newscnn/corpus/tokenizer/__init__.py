@@ -68,8 +68,10 @@ class Tokenizer:
 
     def batches(self, texts: Iterable[str]) -> tuple[Iterator[list[str]], "Tokenizer"]:
         """The texts in batches, and the tokenizer as settled by the first few."""
-        batches = _batches(texts)
-        head = list(islice(batches, 4))
+        batches = in_batches(texts)
+        if self.lang:
+            return batches, self.settled([])
+        head = list(islice(batches, 24))  # about four million characters
         sample = list(chain.from_iterable(head))
         return chain(head, batches), self.settled(sample[:: len(sample) // 500 + 1])
 
@@ -78,14 +80,16 @@ class Tokenizer:
     ) -> Iterator[Corpus]:
         """A corpus for each batch, in memory that does not grow. An empty batch is a pause."""
         lexicon = self._new_lexicon(tags)
-        for documents in self._cut_all(batches, workers):
+        for documents in self._cut_all(batches, workers, patience=5):
             yield lexicon.encode(documents).compact()
             if lexicon.keys.count > REMEMBERED:
                 lexicon = self._new_lexicon(tags)
 
-    def _cut_all(self, batches: Iterable[list[str]], workers: int | None) -> Iterator[list[bytes]]:
+    def _cut_all(
+        self, batches: Iterable[list[str]], workers: int | None, patience: float = 1
+    ) -> Iterator[list[bytes]]:
         # Splitting at spaces is about as quick as sending the text to another process.
-        return in_order(self._cut, batches, 1 if self.name == "whitespace" else workers)
+        return in_order(self._cut, batches, 1 if self.name == "whitespace" else workers, patience)
 
     def _cut(self, texts: list[str]) -> list[bytes]:
         """Each text's keys, one a line. This is the part that runs in other processes."""
@@ -99,7 +103,7 @@ class Tokenizer:
         from newscnn.corpus.tokenizer.lexicon import Lexicon
 
         loaded = cache(lambda: _segmenter(self))  # with no text, no dictionary is needed
-        return Lexicon(lambda key: loaded().describe(key, tags))
+        return Lexicon((lambda key: loaded().is_content(key)) if tags else None)
 
     def to_part(self) -> Part:
         return {"settings": asdict(self)}
@@ -115,14 +119,15 @@ def _segmenter(tokenizer: Tokenizer) -> Segmenter:
     return keeping_whole(plain, tokenizer.user_words) if tokenizer.user_words else plain
 
 
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch, size = [], 0
+def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """The first are small, so that whatever follows the tokenizer can start early."""
+    batch, size, total = [], 0, 0
     for text in texts:
         batch.append(text)
         size += len(text) + 1
-        if size >= BATCH_CHARACTERS:
+        if size >= min(BATCH_CHARACTERS, 2**15 + total // 8):
             yield batch
-            batch, size = [], 0
+            batch, size, total = [], 0, total + size
     if batch:
         yield batch
 

@@ -6,13 +6,16 @@ import unicodedata
 
 # Control characters and lone surrogates make MeCab stop early, or raise.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\ufeff]")
-JAMO = re.compile("([\u3130-\u318f]+)")
+JAMO = re.compile("([\u3130-\u318f][\u3130-\u318f]*)")  # spelled twice, it is found much sooner
 MARKUP = re.compile(r"</?[a-zA-Z!][^<>]*>|(?:https?://|www\.)[!-~]+")
 
 
 def normalise(text: str) -> str:
     """NFKC and lower case. Korean jamo such as ㅋㅋ are left alone, since NFKC would fuse them."""
-    pieces = JAMO.split(UNPRINTABLE.sub(" ", text))
+    text = text if text.isprintable() else UNPRINTABLE.sub(" ", text)
+    if text.isascii():
+        return text.lower()
+    pieces = JAMO.split(text)
     pieces[::2] = map(_nfkc, pieces[::2])
     return "".join(pieces).lower()
 

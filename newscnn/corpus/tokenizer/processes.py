@@ -6,33 +6,40 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from itertools import chain
 from typing import Any
 
 from newscnn.errors import count_workers
 
-WORTHWHILE = 4  # fewer batches than this do not repay starting processes
+WORTHWHILE = 0.3  # seconds of work done here, after which starting processes is likely to pay
 
 
-def in_order(work: Callable[[list], Any], batches: Iterable[list], workers: int | None) -> Iterator:
-    """`work(batch)` for each. An empty batch is a pause: all before it are finished at once."""
-    waiting: list[list] = []
+def in_order(
+    work: Callable[[list], Any], batches: Iterable[list], workers: int | None, patience: float = 1
+) -> Iterator:
+    """`work(batch)` for each. An empty batch is a pause: all before it are finished at once.
+
+    A caller that keeps the other cores busy itself has more `patience` before processes start.
+    """
+    batches, spent = iter(batches), 0.0
+    for batch in filter(None, batches):
+        if spent >= patience * WORTHWHILE and (count := count_workers(workers)) > 1:
+            yield from _in_processes(work, chain([batch], batches, [[]]), count)
+            return
+        start = time.perf_counter()
+        result = work(batch)
+        spent += time.perf_counter() - start
+        yield result
+
+
+def _in_processes(work: Callable[[list], Any], batches: Iterable[list], workers: int) -> Iterator:
     running: deque = deque()
-    with ExitStack() as stack:
-        pool, count = None, 1
-        for batch in chain(batches, [[]]):
-            waiting += [batch] if batch else []
-            if not pool and len(waiting) == WORTHWHILE and (count := count_workers(workers)) > 1:
-                pool = stack.enter_context(_start(count))
-            if pool:
-                running += (pool.submit(work, part) for part in waiting)
-                waiting.clear()
-                while len(running) > (2 * count if batch else 0):  # just enough to keep them busy
-                    yield running.popleft().result()
-            elif not batch or len(waiting) == WORTHWHILE:
-                yield from map(work, waiting)
-                waiting.clear()
+    with _start(workers) as pool:
+        for batch in batches:
+            if batch:
+                running.append(pool.submit(work, batch))
+            while len(running) > (2 * workers if batch else 0):  # just enough to keep them busy
+                yield running.popleft().result()
 
 
 def _start(workers: int) -> Any:

@@ -3,11 +3,10 @@
 import re
 from itertools import groupby
 
-from newscnn.corpus.corpus import CONTENT
 from newscnn.corpus.tokenizer.cleaning import normalise
 from newscnn.corpus.tokenizer.segmenters import Segmenter
 
-MARK = "\0"  # starts the key of a user's word; no normalised text holds it
+TAG = "\tuser"  # ends the key of a user's word
 
 
 def keeping_whole(segmenter: Segmenter, words: tuple[str, ...]) -> Segmenter:
@@ -16,16 +15,11 @@ def keeping_whole(segmenter: Segmenter, words: tuple[str, ...]) -> Segmenter:
 
     def cut(text: str) -> str:
         pieces = enumerate(pattern.split(text))  # the odd ones are the user's words
-        return "\n".join(MARK + piece if n % 2 else segmenter.cut(piece) for n, piece in pieces)
-
-    def describe(key: str, tags: bool) -> tuple[str, int]:
-        return (
-            (key[1:].replace(" ", "_"), CONTENT)
-            if key[0] == MARK
-            else segmenter.describe(key, tags)
+        return "\n".join(
+            piece.replace(" ", "_") + TAG if n % 2 else segmenter.cut(piece) for n, piece in pieces
         )
 
-    return Segmenter(cut, describe)
+    return Segmenter(cut, lambda key: key.endswith(TAG) or segmenter.is_content(key))
 
 
 def _any_word(words: tuple[str, ...]) -> re.Pattern[str]:
