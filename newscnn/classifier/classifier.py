@@ -21,7 +21,7 @@ from newscnn.classifier.recipes import Recipe, recipe_named
 from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.splits import split
-from newscnn.corpus.tokenizer import Tokenizer
+from newscnn.corpus.tokenizer import Tokenizer, in_batches
 from newscnn.errors import UserError, check_range, count_workers
 from newscnn.kernels.threads import map_on_threads
 from newscnn.progress import log
@@ -187,7 +187,9 @@ class Classifier(Estimator):
         """Settle the mixture, given each member's scores on documents that it has not seen."""
         heads = np.concatenate(scores, axis=1)
         self.mixture_ = mixture = mixture.fitted(heads, held) if refit else mixture
-        probabilities = mixture.consult([part.__getitem__ for part in scores], len(heads))
+        probabilities = mixture.consult(
+            [part.__getitem__ for part in scores], len(heads), self.recipe_.sure
+        )
         self.held_out_ = self.classes_[held.targets.argmax(axis=1)], probabilities
         first_network_head = len(heads.T[0]) - self.recipe_.design.heads
         self.network_share_ = float(mixture.shares(heads)[first_network_head:].sum())
@@ -212,9 +214,14 @@ class Classifier(Estimator):
 
     def _in_batches(self, work: Callable[[Corpus], np.ndarray], texts: Texts) -> np.ndarray:
         self._check_fitted()
-        corpus, workers = self._tokens(texts), count_workers(self.workers)
-        size = int(np.clip(len(corpus.ids) // (2 * workers), 2**12, BATCH))
-        return np.concatenate(map_on_threads(work, list(corpus.batches(size)), workers))
+        workers = count_workers(self.workers)
+        if isinstance(texts, Corpus):
+            batches = texts.batches(int(np.clip(len(texts.ids) // (4 * workers), 2**12, BATCH)))
+        else:
+            raw = in_batches(checked_texts(texts))
+            batches = self.tokenizer_.stream(raw, workers, **self.recipe_.encoding)
+        results = map_on_threads(lambda batch: work(self.filter_(batch)), batches, workers)
+        return np.concatenate(results or [work(Corpus.of([]))])
 
     def scores(self, texts: Texts) -> np.ndarray:
         """(documents, heads, classes): the linear model's, if any, and each network head's."""
@@ -232,7 +239,8 @@ class Classifier(Estimator):
         def ask(member: Member, documents: np.ndarray) -> np.ndarray:
             return member.scores(batch.select(documents))
 
-        return self.mixture_.consult([partial(ask, m) for m in self.members_], len(batch))
+        members = [partial(ask, member) for member in self.members_]
+        return self.mixture_.consult(members, len(batch), self.recipe_.sure)
 
     def predict_log_proba(self, texts: Texts) -> np.ndarray:
         return np.log(np.maximum(self.predict_proba(texts), 1e-300))

@@ -48,8 +48,7 @@ def migrate(parts: dict[str, Part]) -> None:
 
     # Every member was always asked, so only the last row of coefficients is known.
     last = array_in(parts["calibration"], "coefficients", np.float64, None)
-    coefficients = np.vstack([np.zeros((len(last) - 1, len(last))), last])
-    parts["calibration"] |= {"coefficients": coefficients, "sure": 1.0}
+    parts["calibration"]["coefficients"] = np.vstack([np.zeros((len(last) - 1, len(last))), last])
 
 
 def _linear(part: Part, classes: int, documents: int) -> Part:

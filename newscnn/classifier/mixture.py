@@ -11,14 +11,13 @@ for the first head alone, for the first two, and so on.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from newscnn.classifier.lesson import Labelled
 
 SCALE_SPREAD, SHARE_SPREAD = 1.0, 0.6  # of the prior: for all coefficients together, and for each
-SURE = 0.95
 
 Ask = Callable[[np.ndarray], np.ndarray]  # some documents' numbers in, a member's scores out
 
@@ -40,7 +39,6 @@ class Mixture:
     """Scores are (documents, heads, classes)."""
 
     coefficients: np.ndarray  # row n serves when only the first n + 1 heads have spoken
-    sure: float = SURE  # a probability past which no further member is asked
 
     @staticmethod
     def typical(trust: Sequence[float]) -> "Mixture":
@@ -55,13 +53,13 @@ class Mixture:
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(log_probabilities(self.logits(scores)))
 
-    def consult(self, members: Sequence[Ask], documents: int) -> np.ndarray:
-        """Probabilities. Each member is asked about the documents that are still in doubt."""
+    def consult(self, members: Sequence[Ask], documents: int, sure: float) -> np.ndarray:
+        """Probabilities. A member is asked only where none is above `sure` yet."""
         doubtful = np.arange(documents)
         scores = members[0](doubtful)
         result = self.probabilities(scores)
         for ask in members[1:]:
-            still = result[doubtful].max(axis=1) <= self.sure
+            still = result[doubtful].max(axis=1) <= sure
             if not still.any():
                 break
             doubtful = doubtful[still]
@@ -75,7 +73,7 @@ class Mixture:
         for heads, row in enumerate(coefficients, 1):
             if row.any():
                 row[:heads] = _best(row[:heads], scores[:, :heads], held)
-        return replace(self, coefficients=coefficients)
+        return Mixture(coefficients)
 
     def shares(self, scores: np.ndarray) -> np.ndarray:
         """How much of the spread between the classes' logits comes from each head."""

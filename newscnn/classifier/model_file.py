@@ -12,7 +12,7 @@ from newscnn.classifier.mixture import Mixture
 from newscnn.classifier.recipes import RECIPES, Recipe
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.tokenizer import Tokenizer
-from newscnn.errors import UserError, check_range
+from newscnn.errors import UserError
 from newscnn.storage.archive import Part, array_in, words_in
 
 if TYPE_CHECKING:
@@ -58,6 +58,5 @@ def restore(model: "Classifier", parts: dict[str, Part]) -> None:
 
     model.members_ = [kind.from_parts(parts, recipe, len(classes)) for kind in members_of(recipe)]
     part, heads = parts["calibration"], sum(len(member.trust) for member in model.members_)
-    check_range("sure", part["sure"], 0.0, 1.0)
     model.network_share_ = float(part["share"])
-    model.mixture_ = Mixture(array_in(part, "coefficients", np.float64, heads, heads), part["sure"])
+    model.mixture_ = Mixture(array_in(part, "coefficients", np.float64, heads, heads))

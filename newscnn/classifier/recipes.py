@@ -31,6 +31,7 @@ RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("gamma", "rate"), (1e-6, 1e3)),
     "alpha": (0.01, 1e4),
     **dict.fromkeys(("mu", "power", "balance"), (0.0, 10.0)),
+    "sure": (0.0, 1.0),
     "cost": (0.0, 1e3),
     "length": (1, 10_000),
     "layers": (1, 10),
@@ -46,6 +47,7 @@ class Recipe(NetworkSettings):
     strip_markup: bool = False
     lemmas: bool = False  # English only
     train_size: int = 0  # keep the labels of only this many documents; 0 keeps all
+    sure: float = 1.0  # a probability past which no further member is asked
     compact: bool = False  # a small model: only the network's words, and a byte for a weight
 
     vectors: str = "cbow"
@@ -138,6 +140,7 @@ DEFAULT = Recipe(
     epochs=0,
     linear="svm",
     compact=True,
+    sure=0.8,
 )
 
 RECIPES: dict[str, tuple[str, Recipe]] = {

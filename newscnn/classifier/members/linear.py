@@ -98,6 +98,7 @@ class Linear:
         part, kind = parts["linear"], np.int8 if recipe.compact else np.float32
         ngrams = NGrams.from_part(part)
         weights = Rows.of(array_in(part, "weights", kind, ngrams.width, classes), kind)
+        del part["weights"]  # the next member can use the memory
         if not np.isfinite(part["step"]):
             raise ValueError("the weights' step is not a number")
         return cls(ngrams, weights, part["step"], array_in(part, "bias", np.float32, classes))

@@ -122,6 +122,8 @@ class Network:
         weights = {name: array_in(part, name, np.float32, *part[name].shape) for name in part}
         if "table" not in weights and features.vectors and recipe.embedding != "tuned":
             weights["table"] = first_table(features, 0)
+            features.vectors.vectors = weights["table"][1:]  # and so does the memory
+            del parts["vectors"]
         if any(len(weights[name]) != features.known + 1 for name in weights if "table" in name):
             raise ValueError("the network disagrees with the vocabulary")
         member = cls(features, weights, classes, list(parts["history"]["epochs"]))
