@@ -16,10 +16,10 @@ from newscnn.progress import log
 if TYPE_CHECKING:
     from newscnn.classifier.classifier import Classifier
     from newscnn.classifier.dataset import Split
+    from newscnn.commands.summary import Summary
     from newscnn.corpus.corpus import Corpus
     from newscnn.corpus.filtering import Filter
     from newscnn.corpus.reading import Document, ReadOptions
-    from newscnn.corpus.reading.summary import Summary
     from newscnn.corpus.tokenizer import Tokenizer
 
 
@@ -85,8 +85,8 @@ class Shared:
         import numpy as np
 
         from newscnn.classifier.dataset import Split
+        from newscnn.commands.summary import Summary
         from newscnn.corpus.reading import read_labelled
-        from newscnn.corpus.reading.summary import Summary
 
         summary = Summary()
         documents = summary.watch(read_labelled(path, self.reading))

@@ -73,7 +73,7 @@ def predictions(
     model: "Classifier", documents: Iterable["Document"]
 ) -> Iterator[tuple["Document", Any]]:
     """Each document with its probabilities, as soon as it has arrived."""
-    from newscnn.corpus.reading.streaming import as_available
+    from newscnn.commands.streaming import as_available
 
     waiting: deque[Document] = deque()
 

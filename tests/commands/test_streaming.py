@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from newscnn.corpus.reading import streaming
+from newscnn.commands import streaming
 from newscnn.corpus.reading.lines import Document
 
 

@@ -1,7 +1,7 @@
 """The account of what was read."""
 
+from newscnn.commands.summary import Summary
 from newscnn.corpus.reading import Document
-from newscnn.corpus.reading.summary import Summary
 
 
 def watched(*rows):
