@@ -25,6 +25,11 @@ def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
         raise UserError(f"{name} must be one of {', '.join(map(str, choices))}; not {value!r}")
 
 
+def check_words(name: str, words: Any) -> None:
+    if isinstance(words, str | bytes):  # it would be taken letter by letter
+        raise UserError(f"{name} must be a list of words, not the string {words!r:.40}")
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a module that comes with one of the package's extras."""
     try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from newscnn.corpus.corpus import CONTENT, FUNCTION, PUNCTUATION, Corpus
 from newscnn.corpus.tokenizer import languages
 from newscnn.corpus.tokenizer.cleaning import normalise
-from newscnn.errors import check_choice
+from newscnn.errors import check_choice, check_words
 
 # For each choice, the lowest word class that stays, and whether stop words go.
 KEEP = {
@@ -31,6 +31,7 @@ class Filter:
 
     def __post_init__(self) -> None:
         check_choice("the tokens to keep", self.keep, KEEP)
+        check_words("stop_words", self.stop_words)
 
     def settled(self, lang: str) -> "Filter":
         """The filter for this language, with its stop words spelled as the tokens are."""

@@ -1,6 +1,6 @@
 """Texts in, a `Corpus` out: clean each, cut it into keys on all cores, and number the keys."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache, lru_cache
 from itertools import chain, islice
@@ -17,7 +17,7 @@ from newscnn.corpus.tokenizer.segmenters import (
     load_segmenter,
 )
 from newscnn.corpus.tokenizer.user_words import keeping_whole
-from newscnn.errors import UserError, check_choice, check_range
+from newscnn.errors import UserError, check_choice, check_range, check_words
 from newscnn.progress import progress
 from newscnn.storage.archive import Part
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # it imports Numba, which the other processes can do without
     from newscnn.corpus.tokenizer.lexicon import Lexicon
 
 BATCH_CHARACTERS = 2**20
+VERSION = 2  # in 1, a user's word was cut out of any other
 REMEMBERED = 2**18  # keys, in a stream
 
 
@@ -34,8 +35,9 @@ class Tokenizer:
 
     lang: str = ""
     name: str = ""
-    user_words: tuple[str, ...] = ()  # never split
+    user_words: Sequence[str] = ()
     strip_markup: bool = False
+    version: int = VERSION  # of the rules. A stored model keeps those that it was trained under
 
     def __post_init__(self) -> None:
         check_choice("lang", self.lang or "en", LANGUAGES)
@@ -44,6 +46,7 @@ class Tokenizer:
             raise UserError(f"the mecab tokenizer is for ja and ko, not {self.lang}")
         if self.name == "whitespace" and self.user_words:
             raise UserError("a user dictionary cannot be used on text that is already segmented")
+        check_words("user_words", self.user_words)
         object.__setattr__(self, "user_words", tuple(self.user_words))
         for word in self.user_words:
             check_range("the length of a dictionary word", len(word.strip()), 1, 100)
@@ -110,13 +113,15 @@ class Tokenizer:
 
     @staticmethod
     def from_parts(parts: dict[str, Part]) -> "Tokenizer":
-        return Tokenizer(**parts["tokenizer"]["settings"]).settled([])
+        return Tokenizer(**{"version": 1} | parts["tokenizer"]["settings"]).settled([])
 
 
 @lru_cache(16)
 def _segmenter(tokenizer: Tokenizer) -> Segmenter:
     plain = load_segmenter(tokenizer.name, tokenizer.lang)
-    return keeping_whole(plain, tokenizer.user_words) if tokenizer.user_words else plain
+    if not tokenizer.user_words:
+        return plain
+    return keeping_whole(plain, tokenizer.user_words, always=tokenizer.version == 1)
 
 
 def in_batches(texts: Iterable[str]) -> Iterator[list[str]]:

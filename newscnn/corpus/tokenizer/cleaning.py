@@ -7,6 +7,10 @@ import unicodedata
 # Control characters and lone surrogates make MeCab stop early, or raise.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u200b\ufeff]")
 JAMO = re.compile("([\u3130-\u318f][\u3130-\u318f]*)")  # spelled twice, it is found much sooner
+PIECE = 1000  # characters. One ends, if it can, before a character that joins nothing on its left
+PIECES = re.compile(
+    f".{{1,{PIECE}}}(?=[ -~\u3041-\u3096\u4e00-\u9fff\uac00-\ud7a3]|$)|.{{1,{PIECE}}}"
+)
 MARKUP = re.compile(r"</?[a-zA-Z!][^<>]*>|(?:https?://|www\.)[!-~]+")
 
 
@@ -21,8 +25,11 @@ def normalise(text: str) -> str:
 
 
 def _nfkc(text: str) -> str:
-    # NFKC by its definition. On Chinese the second step has nothing to do, and sees so quickly.
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text))
+    """In pieces, because sorting a run of combining marks takes quadratic time."""
+    if len(text) <= PIECE:
+        # NFKC by its definition. On Chinese the second step has nothing to do, and sees so quickly.
+        return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text))
+    return "".join(map(_nfkc, PIECES.findall(text)))
 
 
 def strip_markup(text: str) -> str:

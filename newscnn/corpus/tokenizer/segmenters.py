@@ -10,7 +10,7 @@ import re
 import shlex
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from newscnn.errors import import_extra
@@ -29,20 +29,28 @@ PIECE = re.compile(r".{1,4000}(?:[。 ]|$)|.{1,4000}")
 class Segmenter(NamedTuple):
     cut: Callable[[str], str]
     is_content: Callable[[str], bool] = lambda key: True
+    is_listed: Callable[[str], bool] = lambda key: True  # in its dictionary, and not a guess
 
 
-def _chinese(cut: Callable[[str], list[str]], tag: Callable[[str], Any]) -> Segmenter:
+def _chinese(
+    cut: Callable[[str], list[str]],
+    without_guessing: Callable[[str], list[str]],
+    tag: Callable[[str], Any],
+) -> Segmenter:
     def is_content(word: str) -> bool:
         *_, (_, last_tag) = tag(word)  # if the word splits when alone, its last part is its head
         return last_tag.startswith(CHINESE_CONTENT)
 
-    return Segmenter(lambda text: "\n".join(cut(text)), is_content)
+    def is_listed(word: str) -> bool:
+        return len(without_guessing(word)) == 1
+
+    return Segmenter(lambda text: "\n".join(cut(text)), is_content, is_listed)
 
 
 def _rjieba(lang: str) -> Segmenter:
     import rjieba
 
-    return _chinese(rjieba.cut, rjieba.tag)
+    return _chinese(rjieba.cut, lambda word: rjieba.cut(word, False), rjieba.tag)
 
 
 def _jieba(lang: str) -> Segmenter:
@@ -53,21 +61,24 @@ def _jieba(lang: str) -> Segmenter:
     # Built here, because jieba would otherwise trust a cache in the shared temporary folder.
     jieba.dt.FREQ, jieba.dt.total = jieba.dt.gen_pfdict(jieba.dt.get_dict_file())
     jieba.dt.initialized = True
-    return _chinese(jieba.lcut, jieba.posseg.cut)
+    return _chinese(jieba.lcut, partial(jieba.lcut, HMM=False), jieba.posseg.cut)
 
 
 def _mecab(lang: str) -> Segmenter:
     import MeCab
 
     folder = import_extra(MECAB_DICTIONARIES[lang], lang).DICDIR
-    line = r"%m\t%f[0]\n"  # the word, then its part of speech
-    arguments = ["-r", os.devnull, "-d", folder, "-F", line, "-U", line, "-E", r"\n"]
+    line, guess = r"%m\t%f[0]\n", r"%m\t%f[0]?\n"  # the word, then its part of speech
+    arguments = ["-r", os.devnull, "-d", folder, "-F", line, "-U", guess, "-E", r"\n"]
     parse = MeCab.Tagger(shlex.join(arguments)).parse
 
     def cut(text: str) -> str:
         return "".join(map(parse, PIECE.findall(" ".join(text.split()))))
 
-    return Segmenter(cut, lambda key: key.partition("\t")[2].startswith(MECAB_CONTENT))
+    def is_content(key: str) -> bool:
+        return key.partition("\t")[2].startswith(MECAB_CONTENT)
+
+    return Segmenter(cut, is_content, lambda key: not key.endswith("?"))
 
 
 def _words_and_marks(text: str) -> str:
