@@ -7,13 +7,14 @@ import gc
 import io
 import logging
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable
 
 import typer
 
-from newscnn.commands import compare, evaluate, predict, text, topics, train, vectors
+from newscnn.commands import compare, dedupe, evaluate, predict, tokenize, topics, train, vectors
 from newscnn.commands.options import with_shared_options
 from newscnn.errors import UserError
 from newscnn.heap import use_one_heap
@@ -36,7 +37,7 @@ def group(about: str, *commands: Callable[..., None]) -> typer.Typer:
 app = group(
     "Sort Chinese, Japanese, Korean and English news into categories.",
     *(train.train, evaluate.eval_, predict.predict, train.recipes, compare.compare),
-    *(text.tokenize, text.dedupe),
+    *(tokenize.tokenize, dedupe.dedupe),
 )
 app.add_typer(
     group(
@@ -54,7 +55,7 @@ app.add_typer(
 )
 
 
-def run(arguments: list[str]) -> int:
+def run(arguments: list[str] | None = None) -> int:
     """Run one command, and give its exit status. Ctrl-C and a closed pipe end it quietly."""
     handler, level = logging.StreamHandler(), log.level
     log.addHandler(handler)
@@ -82,9 +83,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # whatever the locale
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that a draft file is removed
     use_one_heap()
     gc.set_threshold(200_000)  # importing Keras makes many objects and little garbage
-    status = run(sys.argv[1:])
+    status = run()  # only if it fetches the arguments itself does typer expand wildcards on Windows
     gc.freeze()  # or Python would search them all once more as it exits
     try:
         sys.stdout.flush()

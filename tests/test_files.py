@@ -45,3 +45,12 @@ def test_an_output_may_not_be_an_input_under_another_name(earlier, tmp_path):
         check_output(tmp_path / "link", [earlier])
     with pytest.raises(UserError, match="inside the input folder"):
         check_output(tmp_path / "new", [tmp_path])
+
+
+def test_sigterm_leaves_no_draft(earlier, python):
+    script = """import os, sys, newscnn.cli
+os.fsync = lambda file: os.kill(os.getpid(), 15)
+sys.argv = ["newscnn", "dedupe", "-", "--out", sys.argv[1]]
+newscnn.cli.main()"""
+    python("-c", script, earlier, input="a late goal\n", status=143)
+    assert list(earlier.parent.iterdir()) == [earlier] and earlier.read_text() == "earlier"
