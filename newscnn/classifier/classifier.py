@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,6 @@ from newscnn.classifier import model_file
 from newscnn.classifier.estimator import (
     Estimator,
     checked_importance,
-    checked_labels,
     checked_texts,
 )
 from newscnn.classifier.lesson import Fold, Labelled, Lesson
@@ -18,8 +18,10 @@ from newscnn.classifier.members import Member, members_of
 from newscnn.classifier.members.ngrams import BATCH
 from newscnn.classifier.mixture import Mixture
 from newscnn.classifier.recipes import Recipe, recipe_named
-from newscnn.corpus.corpus import Corpus
+from newscnn.classifier.targets import checked_labels, classes_among, targets_of
+from newscnn.corpus.corpus import PUNCTUATION, Corpus
 from newscnn.corpus.filtering import Filter
+from newscnn.corpus.labels import placer
 from newscnn.corpus.splits import split
 from newscnn.corpus.tokenizer import Tokenizer, in_batches
 from newscnn.errors import UserError, check_range, count_workers
@@ -33,7 +35,6 @@ Texts = Iterable[str] | Corpus
 Dev = tuple[Texts, Iterable[Any]]
 
 HELD_OUT_SHARE, HELD_OUT_MOST = 0.1, 2000
-MAX_CLASSES = 1024
 
 
 class Classifier(Estimator):
@@ -79,14 +80,11 @@ class Classifier(Estimator):
         lang = self.tokenizer_.lang
         self.filter_ = Filter(recipe.tokens, self.stop_words, recipe.lemmas).settled(lang)
         labels = checked_labels(labels, len(corpus))
-        self.classes_ = np.unique(labels if classes is None else list(classes))
-        if len(self.classes_) < 2:
-            raise UserError(
-                f"training needs two or more classes, and found {self.classes_.tolist()}"
-            )
-        check_range("the number of classes", len(self.classes_), 2, MAX_CLASSES)
+        self.classes_ = classes_among(labels if classes is None else classes)
 
-        data, extra = self._training(corpus, labels, sample_weight), self._tokens(unlabelled)
+        data, blank = self._training(corpus, labels, sample_weight)
+        extra = self._tokens(unlabelled)
+        extra = Corpus.join([blank, extra]) if len(blank) else extra
         if recipe.network == "none" and (vectors or len(extra)):
             log.warning(f"{self.recipe} has no network, so it uses no vectors or unlabelled text")
         if 0 < recipe.train_size < len(data.corpus):
@@ -121,10 +119,8 @@ class Classifier(Estimator):
             return self.fit(
                 texts, labels, sample_weight, classes=classes, dev=dev, callback=callback
             )
-        data, recipe = (
-            self._training(texts, labels, sample_weight),
-            self.recipe_.continued(settings),
-        )
+        data, _ = self._training(texts, labels, sample_weight)
+        recipe = self.recipe_.continued(settings)
         extras = {"earlier": float(self.sizes_.sum()), "callback": callback}
         lesson = self._lesson(data, dev, Corpus.of([]), recipe, **extras)
         first_heads = np.cumsum([0, *(len(member.trust) for member in self.members_[:-1])])
@@ -140,7 +136,7 @@ class Classifier(Estimator):
     def _first_encoding(self, texts: Texts) -> tuple[Corpus, Tokenizer]:
         """The training text, and the tokenizer that suits its language."""
         tokenizer = Tokenizer(
-            self.lang or "", self.tokenizer or "", tuple(self.user_words), self.recipe_.strip_markup
+            self.lang or "", self.tokenizer or "", self.user_words, self.recipe_.strip_markup
         )
         if not isinstance(texts, Corpus):
             return tokenizer.encode(checked_texts(texts), self.workers, **self.recipe_.encoding)
@@ -149,21 +145,29 @@ class Classifier(Estimator):
 
     def _labelled(
         self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None = None
-    ) -> Labelled:
+    ) -> tuple[Labelled, list[Any]]:
         corpus = self._tokens(texts)
-        targets = checked_labels(labels, len(corpus))[:, None] == self.classes_
-        return Labelled(corpus, targets, checked_importance(sample_weight, len(corpus)))
+        labels = checked_labels(labels, len(corpus))
+        importance = checked_importance(sample_weight, len(corpus))
+        importance[[label is None for label in labels]] = 0
+        return Labelled(corpus, targets_of(labels, self.classes_), importance), labels
 
     def _training(
         self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None
-    ) -> Labelled:
-        data = self._labelled(texts, labels := list(labels), sample_weight)
-        if not data.targets.any(axis=1).all():
-            new = labels[data.targets.any(axis=1).argmin()]
-            raise UserError(f"the model has no class {str(new)!r}; new classes need a new model")
+    ) -> tuple[Labelled, Corpus]:
+        """The documents to learn from, and those with no label."""
+        data, labels = self._labelled(texts, labels, sample_weight)
+        if unknown := self._unknown(labels):
+            raise UserError(f"the model has no class {unknown[0]!r}; new classes need a new model")
+        blank = data.corpus.select([n for n, label in enumerate(labels) if label is None])
+        data = data.select(np.flatnonzero(data.importance))
         if not len(data.corpus.ids):
             raise UserError("every text is empty, or holds only words that the recipe drops")
-        return data.select(np.flatnonzero(data.importance))
+        return data, blank
+
+    def _unknown(self, labels: list[Any]) -> list[str]:
+        place = placer(self.classes_.tolist())
+        return sorted({str(label) for label in labels if label is not None and place(label) < 0})
 
     def _split(self, data: Labelled, share: float) -> tuple[np.ndarray, np.ndarray]:
         return split(data.corpus, data.targets.argmax(axis=1), share, self.seed)
@@ -175,7 +179,9 @@ class Classifier(Estimator):
             kept, out = self._split(data, min(HELD_OUT_SHARE, HELD_OUT_MOST / len(data.corpus)))
             fold = Fold(kept, data.select(out))
         else:
-            held = self._labelled(*dev)
+            held, labels = self._labelled(*dev)
+            if unknown := self._unknown(labels):
+                log.warning(f"dev labels not used, since training lacks them: {', '.join(unknown)}")
             known = np.flatnonzero(held.targets.any(axis=1))
             fold = Fold(np.arange(len(data.corpus)), held.select(known))
         running = self.tokenizer_.lang, self.seed, count_workers(self.workers)
@@ -240,7 +246,19 @@ class Classifier(Estimator):
             return member.scores(batch.select(documents))
 
         members = [partial(ask, member) for member in self.members_]
-        return self.mixture_.consult(members, len(batch), self.recipe_.sure)
+        probabilities = self.mixture_.consult(members, len(batch), self.recipe_.sure)
+        if self.recipe_.priors:
+            probabilities[self._meaningless(batch)] = self.sizes_ / self.sizes_.sum()
+        return probabilities
+
+    def _meaningless(self, batch: Corpus) -> np.ndarray:
+        """The documents in which no member knows a word. The first few nearly always settle it."""
+        words, left = batch.keep(batch.classes != PUNCTUATION), np.arange(len(batch))
+        for tokens, member in product((3, len(words.ids)), self.members_):
+            if len(left):
+                part = words.select(left).head(tokens).compact()
+                left = left[part.keep(member.knows(part)).lengths == 0]
+        return left
 
     def predict_log_proba(self, texts: Texts) -> np.ndarray:
         return np.log(np.maximum(self.predict_proba(texts), 1e-300))
@@ -252,15 +270,15 @@ class Classifier(Estimator):
     def score(
         self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None = None
     ) -> float:
-        """Accuracy."""
-        predicted = self.predict(texts)
-        right = predicted == checked_labels(labels, len(predicted))
-        return float(np.average(right, weights=checked_importance(sample_weight, len(right))))
+        """Accuracy, over the documents that have a label."""
+        data, _ = self._labelled(corpus := self.encode(texts), labels, sample_weight)
+        right = data.targets[np.arange(len(corpus)), self.predict_proba(corpus).argmax(axis=1)]
+        return float(np.average(right, weights=data.importance))
 
     def known_share(self, texts: Texts) -> float:
         """The share of these texts' words that mean something to the model."""
         corpus = self._tokens(texts)
-        corpus = corpus.keep(corpus.classes > 0)
+        corpus = corpus.keep(corpus.classes != PUNCTUATION)
         known = np.any([member.knows(corpus) for member in self.members_], axis=0)
         return float(known.mean()) if len(known) else 1.0
 

@@ -19,6 +19,11 @@ class Split(NamedTuple):
     def select(self, documents: np.ndarray) -> "Split":
         return Split(self.corpus.select(documents), self.labels[documents])
 
+    def parted(self) -> tuple["Split", Corpus]:
+        """The documents that have a label, and the rest."""
+        blank = np.array([label is None for label in self.labels], bool)
+        return self.select(np.flatnonzero(~blank)), self.corpus.select(np.flatnonzero(blank))
+
 
 @dataclass
 class Dataset:

@@ -77,17 +77,6 @@ def checked_texts(texts: Iterable[str]) -> Iterator[str]:
         yield text
 
 
-def checked_labels(labels: Iterable[Any], documents: int) -> np.ndarray:
-    listed = list(labels) if getattr(labels, "ndim", 1) == 1 else []
-    if len(listed) != documents:
-        raise UserError(f"expected a list or a single column of {documents:,} labels")
-    kind = str if listed and isinstance(listed[0], str) else (int, float, np.number, np.bool_)
-    for number, label in enumerate(listed):
-        if not isinstance(label, kind) or label != label:  # NaN differs from itself
-            raise UserError(f"label {number} is {label!r:.40}: expected all strings or all numbers")
-    return np.array(listed)
-
-
 def checked_importance(sample_weight: Iterable[float] | None, documents: int) -> np.ndarray:
     if sample_weight is None:
         return np.ones(documents, np.float32)

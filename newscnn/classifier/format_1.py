@@ -35,7 +35,7 @@ OWNERS = {
 def migrate(parts: dict[str, Part]) -> None:
     """In place."""
     recipe, classes = Recipe(**parts["recipe"]["settings"]), len(parts["labels"]["classes"])
-    documents = 0
+    parts["recipe"]["settings"]["priors"], documents = False, 0
     if recipe.network != "none":
         features = Features.from_parts(parts, recipe)
         parts["network"] = _network(parts["network"]["model.keras"], features, classes)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from newscnn.classifier.estimator import checked_labels
 from newscnn.classifier.format_1 import migrate
 from newscnn.classifier.members import members_of
 from newscnn.classifier.mixture import Mixture
@@ -42,7 +41,7 @@ def restore(model: "Classifier", parts: dict[str, Part]) -> None:
     tokenizer = model.tokenizer_ = Tokenizer.from_parts(parts)
     stop_words = words_in(parts["tokenizer"], "stop_words")
     model.filter_ = Filter(recipe.tokens, stop_words, recipe.lemmas and tokenizer.lang == "en")
-    model.classes_ = checked_labels(classes, len(classes))
+    model.classes_ = np.array(classes).reshape(len(classes))
     model.sizes_ = array_in(parts["labels"], "sizes", np.float64, len(classes))
 
     name = name if name in RECIPES else "default"  # the file holds every setting

@@ -48,6 +48,7 @@ class Recipe(NetworkSettings):
     lemmas: bool = False  # English only
     train_size: int = 0  # keep the labels of only this many documents; 0 keeps all
     sure: float = 1.0  # a probability past which no further member is asked
+    priors: bool = True  # a text with no known word gets the classes' shares of the documents
     compact: bool = False  # a small model: only the network's words, and a byte for a weight
 
     vectors: str = "cbow"

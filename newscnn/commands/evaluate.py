@@ -18,32 +18,37 @@ def eval_(
     data: Data,
     shared: Shared,
     as_json: Annotated[bool, flag("--json", "Print one JSON object.")] = False,
-    mistakes: Annotated[str | None, option("FILE.csv", "List the errors.")] = None,
+    mistakes: Annotated[str | None, option("FILE", "List the errors.")] = None,
     report: Report = None,
 ) -> None:
     """Score a model: accuracy, precision, recall, F1 and the confusion matrix."""
     import numpy as np
 
+    from newscnn.corpus.labels import placer
     from newscnn.corpus.reading import read_labelled
-    from newscnn.corpus.reading.spreadsheet import spreadsheet
+    from newscnn.corpus.reading.writing import table_writer
     from newscnn.evaluation.scores import describe, score
 
-    for path in (mistakes, report):
-        shared.check_output(path, model, data)
+    shared.check_table(mistakes, model, data)
+    shared.check_output(report, model, data)
     if report:
         from newscnn.evaluation.report import write_evaluation
 
         if report == mistakes:
             raise UserError("--mistakes and --report need two different files")
     classifier = shared.classifier(model)
-    truth, rows = [], []
+    truth, rows, unlabelled = [], [], 0
+    place = placer(classifier.classes_.tolist())
     surest: list[tuple[Any, ...]] = []
-    with spreadsheet(mistakes) if mistakes else nullcontext() as write:
+    with table_writer(mistakes) if mistakes else nullcontext() as write:
         for document, row in predictions(classifier, read_labelled(data, shared.reading)):
+            if document.label is None:
+                unlabelled += 1
+                continue
             truth.append(document.label)
             rows.append(row)
-            label, probability = str(classifier.classes_[row.argmax()]), round(row.max(), 4)
-            if label != document.label:
+            label, probability = str(classifier.classes_[row.argmax()]), round(float(row.max()), 4)
+            if row.argmax() != place(document.label):
                 mistake = probability, label, document.label, document.text, document.source
                 if report:
                     surest = heapq.nlargest(SHOWN, [*surest, mistake])
@@ -52,6 +57,9 @@ def eval_(
                     write(list(zip(names, mistake, strict=True))[::-1])
 
     scores = score(truth, np.array(rows), classifier.classes_)
+    scores["unlabelled"] = unlabelled
+    if unlabelled:
+        log.warning(f"{data}: left out {unlabelled:,} unlabelled documents")
     if unseen := scores["unseen_labels"]:
         log.warning(
             f"counted as errors, since the model never saw these labels: {', '.join(unseen)}"

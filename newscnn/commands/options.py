@@ -4,7 +4,7 @@ import inspect
 import logging
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -39,6 +39,9 @@ Report = Annotated[str | None, option("FILE.html", "Also write a page of tables 
 StopWords = Annotated[str | None, option("FILE", "Words to drop, one a line.")]
 Keep = Annotated[str, option("WHICH", "all, words, no-stop-words or content.")]
 UserDict = Annotated[str | None, option("FILE", "Words never to split, one a line.")]
+EncodingErrors = Annotated[str, option("HOW", "strict, or replace.")]
+ListEncoding = Annotated[str, option("NAME", "Of word lists, class names and vector files.")]
+SPELLED_OUT = {"none": "", "tab": "\t", "\\t": "\t"}  # what is hard to type
 
 
 @dataclass
@@ -52,10 +55,22 @@ class Shared:
     ] = None
     format: Annotated[str | None, option("NAME", "The layout, such as csv or label-text.")] = None
     text_column: Annotated[list[str] | None, option("C", "A name or number; repeatable.")] = None
-    label_column: Annotated[str | None, option("C", "A name or number.")] = None
+    label_column: Annotated[
+        list[str] | None, option("C", "A name or number; repeat it for columns of 0 and 1.")
+    ] = None
+    label_separator: Annotated[
+        str | None, option("TEXT", "What parts several labels in a cell, or none.")
+    ] = None
     label_names: Annotated[str | None, option("FILE", "Names for class numbers.")] = None
-    encoding: Annotated[str, option("NAME", "Such as gb18030, shift_jis or cp949.")] = "utf-8"
-    encoding_errors: Annotated[str, option("HOW", "strict, or replace.")] = "strict"
+    delimiter: Annotated[str | None, option("TEXT", "What parts the cells; tab for a tab.")] = None
+    quote: Annotated[str | None, option("CHAR", "What encloses a cell, or none.")] = None
+    header: Annotated[
+        bool | None, flag("--header/--no-header", "Whether the first row holds names.")
+    ] = None
+    sheet: Annotated[str | None, option("NAME", "Of a workbook: a name or number.")] = None
+    encoding: Annotated[str, option("NAME", "Such as gb18030, cp932 or cp949.")] = "utf-8"
+    encoding_errors: EncodingErrors = "strict"
+    list_encoding: ListEncoding = "utf-8"
     workers: Annotated[int | None, option("N", "Default: the cores available.")] = None
     seed: Annotated[int, option("N", "For all random choices.")] = 0
     quiet: Annotated[bool, flag("--quiet", "No progress or notes.")] = False
@@ -65,20 +80,27 @@ class Shared:
         check_range("seed", self.seed, 0, 2**32 - 1)
         if self.workers is not None:
             count_workers(self.workers)
+        for name in ("delimiter", "quote", "label_separator"):
+            setattr(self, name, SPELLED_OUT.get(getattr(self, name), getattr(self, name)))
+        if self.delimiter == "" or re.search("[\r\n]", f"{self.delimiter}{self.quote}"):
+            raise UserError(
+                "--delimiter and --quote hold no line break; for lines, use --format lines"
+            )
+        if len(self.quote or "") > 1 or (self.quote or '"') == self.delimiter:
+            raise UserError("--quote takes one character other than the delimiter, or none")
 
     @property
     def reading(self) -> "ReadOptions":
         from newscnn.corpus.reading import ReadOptions
 
-        columns = tuple(self.text_column or ()), self.label_column
-        return ReadOptions(
-            self.encoding, self.encoding_errors, *columns, self.label_names, self.format
-        )
+        own = {f.name: getattr(self, f.name) for f in fields(ReadOptions) if f.name in vars(self)}
+        own["label_column"] = tuple(self.label_column or ())
+        return ReadOptions(**own, text_columns=tuple(self.text_column or ()))
 
     def texts(self, path: str) -> Iterator["Document"]:
         from newscnn.corpus.reading import read_texts
 
-        return read_texts(path, self.reading)
+        return read_texts(path, replace(self.reading, label_names=""))
 
     def labelled(self, path: str, tokenizer: "Tokenizer") -> tuple["Split", "Summary", "Tokenizer"]:
         """Read and tokenize a labelled file, and count what it holds."""
@@ -91,7 +113,7 @@ class Shared:
         summary = Summary()
         documents = summary.watch(read_labelled(path, self.reading))
         corpus, tokenizer = tokenizer.encode((d.text for d in documents), self.workers)
-        return Split(corpus, np.array(summary.labels)), summary, tokenizer
+        return Split(corpus, np.fromiter(summary.labels, object)), summary, tokenizer
 
     def unlabelled(
         self, path: str, tokenizer: "Tokenizer", wanted: "Filter"
@@ -103,13 +125,9 @@ class Shared:
         return corpus, tokenizer
 
     def words(self, path: str | None) -> list[str] | None:
-        """The first field of each line, so that jieba's dictionaries work as they are."""
-        from newscnn.corpus.reading.lines import read_lines
+        from newscnn.corpus.reading.lists import read_words
 
-        if path is None:
-            return None
-        lines = (line.strip() for line in read_lines(path, self.reading))
-        return [re.sub(r"\s+\d+(\s+[a-z]+)?$|\t.*", "", line) for line in lines if line]
+        return None if path is None else read_words(path, self.reading)
 
     def new_tokenizer(self, user_dict: str | None = None) -> "Tokenizer":
         from newscnn.corpus.tokenizer import Tokenizer
@@ -130,6 +148,12 @@ class Shared:
         self.check_tokenizer(model.tokenizer_)
         return model
 
+    def check_table(self, path: str | None, *inputs: str | None) -> None:
+        from newscnn.corpus.reading.writing import check_writable
+
+        self.check_output(path, *inputs)
+        check_writable(path or "")
+
     def check_output(self, path: str | None, *inputs: str | None) -> None:
         from newscnn.storage.files import check_output
 
@@ -141,16 +165,16 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     """Typer sees the fields of each dataclass parameter as options of the command itself."""
     own = inspect.signature(command).parameters.values()
     groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
-    fields = {name: inspect.signature(kind).parameters for name, kind in groups.items()}  # type: ignore[arg-type]
+    members = {name: inspect.signature(kind).parameters for name, kind in groups.items()}  # type: ignore[arg-type]
 
     @wraps(command)
     def run(**values: Any) -> None:
         for name, kind in groups.items():
-            values[name] = kind(**{field: values.pop(field) for field in fields[name]})  # type: ignore[operator]
+            values[name] = kind(**{field: values.pop(field) for field in members[name]})  # type: ignore[operator]
         command(**values)
 
     listed = [p for p in own if p.name not in groups]
-    listed += [p for group in fields.values() for p in group.values()]
+    listed += [p for group in members.values() for p in group.values()]
     run.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in listed])  # type: ignore[attr-defined]
     run.__annotations__ = {p.name: p.annotation for p in listed}
     return run

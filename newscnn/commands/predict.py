@@ -30,21 +30,21 @@ def predict(
     threshold: Annotated[float, option("P", "Below this probability the label is empty.")] = 0.0,
     as_json: Annotated[bool, flag("--json", "Print one JSON object a line.")] = False,
     explain: Annotated[bool, flag("--explain", "Add the deciding words and main topics.")] = False,
-    out: Annotated[str | None, option("FILE.csv", "Write every column, plus the label.")] = None,
+    out: Annotated[str | None, option("FILE", "Write every column, plus the label.")] = None,
 ) -> None:
     """Print label<TAB>probability for each document."""
     from newscnn.classifier.explain import explain as explanation
-    from newscnn.corpus.reading.spreadsheet import spreadsheet
+    from newscnn.corpus.reading.writing import table_writer
 
     check_range("--top", top, 1, 10**6)
     check_range("--threshold", threshold, 0.0, 1.0)
     if out and as_json:
-        raise UserError("--out writes a spreadsheet; for JSON, drop it and redirect the output")
-    shared.check_output(out, model, *(texts or []))
+        raise UserError("--out and --json do not go together; for JSON, name a .jsonl file")
+    shared.check_table(out, model, *(texts or []))
     classifier = shared.classifier(model)
     documents = chain.from_iterable(map(shared.texts, texts or ["-"]))
     labels = classifier.classes_.tolist()
-    with spreadsheet(out) if out else nullcontext() as write:
+    with table_writer(out) if out else nullcontext() as write:
         for document, row in predictions(classifier, documents):
             ranked = [
                 {"label": labels[c] if row[c] >= threshold else None, "probability": float(row[c])}
@@ -57,13 +57,14 @@ def predict(
             elif write:
                 write([*(document.columns or [("text", document.text)]), *cells(ranked, reasons)])
             else:
-                print(*(value for _, value in cells(ranked, reasons)), sep="\t")
+                values = (value for _, value in cells(ranked, reasons))
+                print(*(f"{v:.4f}" if isinstance(v, float) else v for v in values), sep="\t")
 
 
 def cells(ranked: list[dict[str, Any]], reasons: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for choice in ranked:
-        yield "label", "" if choice["label"] is None else choice["label"]
-        yield "probability", f"{choice['probability']:.4f}"
+        yield "label", "" if choice["label"] is None else str(choice["label"])
+        yield "probability", round(choice["probability"], 4)
     if reasons:
         yield "words", " ".join(reasons["words"])
         yield "topics", "; ".join(" ".join(topic["words"]) for topic in reasons["topics"])

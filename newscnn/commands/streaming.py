@@ -4,7 +4,7 @@ import queue
 import threading
 from collections.abc import Iterable, Iterator
 
-from newscnn.corpus.reading.lines import Document
+from newscnn.corpus.reading.documents import Document
 from newscnn.corpus.tokenizer import BATCH_CHARACTERS
 
 BATCH_DOCUMENTS = 4096

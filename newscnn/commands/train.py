@@ -37,32 +37,36 @@ class Training:
         """Read everything before training starts, so that a bad file costs no time."""
         from newscnn.classifier.dataset import Dataset
         from newscnn.commands.vectors import load_vectors
+        from newscnn.corpus.corpus import Corpus
         from newscnn.corpus.filtering import Filter
 
         labelled, summary, tokenizer = shared.labelled(data, tokenizer)
         log.info(f"{data}: {summary.describe()}")
-        if not continued and len(set(summary.labels)) < 2:
-            raise UserError(
-                f"{data}: training needs two or more classes; all are {summary.labels[0]!r}"
-            )
+        if not continued and len(summary.classes) < 2:
+            only = next(iter(summary.classes))
+            raise UserError(f"{data}: training needs two or more classes; all are {only!r}")
         tokens = len(labelled.corpus.ids)
         log.info(f"language {tokenizer.lang}, tokenizer {tokenizer.name}, {tokens:,} tokens")
-        dataset = Dataset(tokenizer, shared.words(self.stop_words), labelled)
+        labelled, blank = labelled.parted()
+        dataset = Dataset(tokenizer, shared.words(self.stop_words), labelled, unlabelled=blank)
         for name, path in (("dev", self.dev), ("test", self.test)):
             if path is not None:
                 other, found, _ = shared.labelled(path, tokenizer)
+                other, left_out = other.parted()
                 setattr(dataset, name, other)
-                log.info(f"{path}: {len(other.corpus):,} documents")
+                note = f", and {len(left_out):,} unlabelled ones left out" * bool(len(left_out))
+                log.info(f"{path}: {len(other.corpus):,} documents{note}")
                 if overlap := summary.overlap(found):
                     log.warning(
                         f"{path}: {overlap:,} of its documents are also in the training data"
                     )
-                if name == "dev" and (unseen := sorted({*found.labels} - {*summary.labels})):
-                    log.warning(f"{path}: not used, since training lacks them: {', '.join(unseen)}")
         if self.unlabelled is not None:
-            dataset.unlabelled = shared.unlabelled(self.unlabelled, tokenizer, Filter())[0]
+            more = shared.unlabelled(self.unlabelled, tokenizer, Filter())[0]
+            dataset.unlabelled = Corpus.join([blank, more]) if len(blank) else more
         if self.vectors is not None:
-            dataset.vectors = load_vectors(self.vectors)
+            dataset.vectors = load_vectors(
+                self.vectors, shared.list_encoding, shared.encoding_errors
+            )
         return dataset
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
-from newscnn.commands.options import Shared, StopWords, Text, UserDict, flag, option
+from newscnn.commands.options import EncodingErrors, Shared, StopWords, Text, UserDict, flag, option
 from newscnn.errors import UserError, check_choice
 from newscnn.progress import log
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from newscnn.wordvec.vectors import WordVectors
 
 File = Annotated[str, Argument(metavar="FILE", help="Word vectors, or a classifier.")]
+Encoding = Annotated[str, option("NAME", "Of the words.", "--encoding", "--list-encoding")]
 Top = Annotated[int, option("N", "How many words to list.")]
 
 
@@ -68,29 +69,41 @@ def similar(
     words: Annotated[list[str], Argument(metavar="WORD", help="Several are added up.")],
     minus: Annotated[list[str] | None, option("WORD", "A word to subtract; repeatable.")] = None,
     top: Top = 10,
+    encoding: Encoding = "utf-8",
+    encoding_errors: EncodingErrors = "strict",
 ) -> None:
     """List the nearest words, with their cosines."""
     from newscnn.corpus.tokenizer.cleaning import normalise
 
-    wv = load_vectors(file)
+    wv = load_vectors(file, encoding, encoding_errors)
     plus, minus = ([w if w in wv else normalise(w) for w in side] for side in (words, minus or []))
     for word, cosine in wv.most_similar(plus, minus, top):
         print(f"{word}\t{cosine:.4f}")
 
 
-def analogy(file: File, a: str, b: str, c: str, top: Top = 10) -> None:
+def analogy(
+    file: File,
+    a: str,
+    b: str,
+    c: str,
+    top: Top = 10,
+    encoding: Encoding = "utf-8",
+    encoding_errors: EncodingErrors = "strict",
+) -> None:
     """A is to B as C is to what?"""
-    similar(file, [b, c], [a], top)
+    similar(file, [b, c], [a], top, encoding, encoding_errors)
 
 
 def eval_(
     file: File,
     tests: Annotated[list[str], Argument(metavar="TEST", help="Analogies, or scored pairs.")],
+    encoding: Encoding = "utf-8",
+    encoding_errors: EncodingErrors = "strict",
 ) -> None:
     """Score vectors on analogies (four words a line) or on pairs (two words and a score)."""
     from newscnn.wordvec.evaluation import holds_analogies
 
-    wv = load_vectors(file)
+    wv = load_vectors(file, encoding, encoding_errors)
     for test in tests:
         if holds_analogies(test):
             accuracy, (*_, total) = wv.evaluate_word_analogies(test)
@@ -101,14 +114,12 @@ def eval_(
             print(f"{test}\tSpearman {spearman[0]:.4f}\t{unknown:.1f}% of pairs unknown")
 
 
-def load_vectors(path: str) -> "WordVectors":
-    import zipfile
-
-    from newscnn.storage.archive import open_parts
+def load_vectors(path: str, encoding: str, errors: str) -> "WordVectors":
+    from newscnn.storage.archive import is_model, open_parts
     from newscnn.wordvec.vectors import WordVectors
 
-    if not zipfile.is_zipfile(path):
-        return WordVectors.load_word2vec_format(path)
+    if not is_model(path):
+        return WordVectors.load_word2vec_format(path, encoding=encoding, errors=errors)
     with open_parts(path, ["vectors"]) as parts:
         if "vectors" not in parts:
             raise UserError("this model has no word vectors")

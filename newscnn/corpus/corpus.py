@@ -38,6 +38,8 @@ class Corpus:
                 raise UserError("expected a list of tokens for each document, not a plain string")
             ids.fromlist(list(map(index.__getitem__, tokens)))
             offsets.append(len(ids))
+        if odd := [word for word in index if isinstance(word, tuple)]:
+            raise UserError(f"expected tokens, not gensim's bags of (id, count), such as {odd[0]}")
         classes = np.full(len(ids), CONTENT, np.uint8)
         return Corpus(np.asarray(ids), classes, np.array(offsets), Vocabulary(list(index)))
 

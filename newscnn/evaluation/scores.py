@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from newscnn.corpus.labels import placer
+
 
 def score(
     truth: Iterable[Any], probabilities: np.ndarray, classes: Iterable[Any]
@@ -14,7 +16,8 @@ def score(
 
     Macro means are over the classes that occur in the truth or in the predictions.
     """
-    known, actual = [str(label) for label in classes], np.array([str(label) for label in truth])
+    known, place = [str(label) for label in classes], placer(classes)
+    actual = np.array([known[place(label)] if place(label) >= 0 else str(label) for label in truth])
     predicted = np.array(known)[probabilities.argmax(axis=1)]
     names, numbers = np.unique([actual, predicted], return_inverse=True)
     labels, confusion = names.tolist(), np.zeros((len(names), len(names)), int)

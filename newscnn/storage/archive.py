@@ -3,10 +3,11 @@
 import io
 import json
 import math
+import os
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,14 @@ def open_parts(path: StrPath, wanted: Collection[str] | None = None) -> Iterator
             *(RuntimeError, OSError, EOFError, zlib.error),
         ) as error:
             raise UserError(f"{path}: the model file is damaged ({error!r:.300})") from None
+
+
+def is_model(path: StrPath) -> bool:
+    if not (os.path.isfile(path) and zipfile.is_zipfile(path)):
+        return False
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "manifest.json" in archive.namelist()
+    return False
 
 
 def check_size(archive: zipfile.ZipFile) -> None:

@@ -3,6 +3,7 @@
 As in gensim, case is ignored, and questions with an unknown word are left out of the score.
 """
 
+import io
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from newscnn.errors import UserError
-from newscnn.storage.files import StrPath, opener
+from newscnn.storage.files import StrPath, open_input
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -108,8 +109,8 @@ def _ignoring_case(words: list[str]) -> dict[str, int]:
 
 def _lines(path: StrPath) -> Iterator[tuple[str, str]]:
     try:
-        with opener(path)(path, "rt", encoding="utf-8-sig") as file:
-            for number, line in enumerate(file, 1):
+        with open_input(path) as (file, _):
+            for number, line in enumerate(io.TextIOWrapper(file, "utf-8-sig"), 1):
                 if line.strip(" \t\n,;") and not line.startswith("#"):
                     yield f"{path}:{number}", line.strip()
     except UnicodeError:

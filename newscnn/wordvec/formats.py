@@ -8,11 +8,8 @@ Memory is taken as rows arrive, never on a header's promise.
 """
 
 import codecs
-import lzma
 import re
-import zlib
 from collections.abc import Iterator
-from contextlib import nullcontext
 from itertools import chain, islice
 from typing import IO
 
@@ -20,12 +17,17 @@ import numpy as np
 
 from newscnn.errors import UserError
 from newscnn.progress import log
-from newscnn.storage.files import StrPath, atomic_write, opener, plain_suffix
+from newscnn.storage.files import StrPath, check_encoding, open_input, open_output, plain_suffix
 
 MAX_SIZE = 2**16  # numbers in a row
 MAX_LINE = 2**21  # bytes
 BLOCK = 1024  # rows
 HEADER = re.compile(rb"\s*(\d{1,18})\s+(\d{1,18})\s*")
+OTHER_KINDS = {  # by their first bytes
+    b"\xba\x16\x4f\x2f": "a fastText model; use the .vec file that comes with it",
+    b"\x80": "a pickle, as from gensim's `save`; write it with `save_word2vec_format`",
+    b"PK\3\4": "a zip archive; give its name the ending .zip",
+}
 Block = tuple[list[bytes], np.ndarray]
 
 
@@ -35,11 +37,7 @@ def write(path: StrPath, words: list[str], vectors: np.ndarray, binary: bool | N
             raise UserError(f"the word {word!r} cannot be saved: it is empty or holds a space")
     binary = plain_suffix(path) == ".bin" if binary is None else binary
     numbers = b" %.9g" * vectors.shape[1]  # nine digits bring a float32 back exactly
-    compress = opener(path)
-    with (
-        atomic_write(path) as raw,
-        nullcontext(raw) if compress is open else compress(raw, "wb") as file,
-    ):
+    with open_output(path) as file:
         file.write(b"%d %d\n" % vectors.shape)
         for word, row in zip(words, np.asarray(vectors, "<f4"), strict=True):
             values = b" " + row.tobytes() if binary else numbers % tuple(row.tolist())
@@ -53,10 +51,13 @@ def read(
     encoding: str = "utf-8",
     errors: str = "strict",
 ) -> tuple[list[str], np.ndarray]:
-    binary = plain_suffix(path) == ".bin" if binary is None else binary
+    check_encoding(encoding, errors)
     words: list[str] = []
     numbers = bytearray()
-    with opener(path)(path, "rb") as file:
+    with open_input(path) as (file, suffix):
+        binary = suffix == ".bin" if binary is None else binary
+        if kind := OTHER_KINDS.get(file.peek(4)[:4]) or OTHER_KINDS.get(file.peek(1)[:1]):  # type: ignore[attr-defined]
+            raise UserError(f"{path}: this is {kind}")
         try:
             first = file.readline(MAX_LINE).removeprefix(codecs.BOM_UTF8)
             header = HEADER.fullmatch(first)
@@ -75,8 +76,11 @@ def read(
                 if rows not in (None, len(words)) or not words:
                     raise ValueError(f"it holds {len(words):,} rows, and its header says {rows}")
         except UnicodeError:
-            raise UserError(f"{path}: word {len(words) + 1} is not {encoding} text") from None
-        except (ValueError, OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise UserError(
+                f"{path}: word {len(words) + 1} is not {encoding} text. Name its encoding with "
+                "--list-encoding, or for a few broken words add --encoding-errors replace"
+            ) from None
+        except ValueError as error:
             kind = "binary" if binary else "text (a binary file's name ends in .bin)"
             raise UserError(
                 f"{path}: not a whole file of word vectors as {kind}: {error}"

@@ -103,7 +103,7 @@ def test_given_vectors_unlabelled_text_and_train_size(news):
         (["", " "], ["x", "y"], "every text is empty"),
         (["a", "b"], ["x"], "2 labels"),
         (["a", float("nan")], ["x", "y"], "text 1 is nan"),
-        (["a", "b"], ["x", None], "label 1 is None"),
+        (["a", "b"], ["x", {}], "label 1 is {}"),
         ("ab", ["x", "y"], "list or a single column"),
     ],
 )
@@ -161,3 +161,12 @@ def test_sample_weight_settles_a_contradiction(recipe):
 def test_a_trained_model_can_be_pickled_and_copied(model, news):
     for twin in (pickle.loads(pickle.dumps(model)), copy.deepcopy(model)):
         assert np.array_equal(twin.scores(news.test_texts), model.scores(news.test_texts))
+
+
+@pytest.mark.parametrize("recipe", ["default", "tfidf-svm"])
+def test_a_text_of_unknown_words_gets_the_class_priors(sample, recipe):
+    texts, labels, *_ = zip(*list(read_labelled(sample / "zh.tsv"))[:50], strict=True)
+    model = Classifier(recipe, workers=1).fit(texts, labels)
+    *unknown, late = model.predict_proba(["asdf qwer", "", "?!", "zxcv " * 9 + texts[0]])
+    np.testing.assert_allclose(unknown, [np.unique(labels, return_counts=True)[1] / 50] * 3)
+    assert late.max() > 0.4

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from newscnn.commands import streaming
-from newscnn.corpus.reading.lines import Document
+from newscnn.corpus.reading import Document
 
 
 def test_a_document_is_given_before_the_next_arrives():

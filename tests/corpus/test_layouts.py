@@ -28,48 +28,45 @@ def test_a_class_named_like_a_column_is_no_header(read):
     assert read("".join(f"{label}\t{text}\n" for label, text in rows)) == rows
 
 
-def test_ids_are_not_taken_for_labels(read, caplog):
+def test_ids_are_not_taken_for_labels(read):
     content = "".join(f"{n}\t{'ab'[n % 2]}\tstory number {n}\n" for n in range(40))
-    with pytest.raises(UserError, match="'0', 'a', 'story number 0'.*--label-column"):
+    with pytest.raises(UserError, match="1 '0', 2 'a', 3 'story number 0'.*--label-column"):
         read(content)
     assert read(content, label_column="2", text_columns=("3",))[1] == ("b", "story number 1")
-    assert read(content, reader=read_texts)[1] == (None, "1\tb\tstory number 1")
-    assert "whole line" in caplog.text
+    with pytest.raises(UserError, match="--text-column"):
+        read(content, reader=read_texts)
 
 
 def test_format_settles_the_side(read):
-    with pytest.raises(UserError, match="--format label-text or text-label"):
+    with pytest.raises(UserError, match="--text-column and --label-column"):
         read("finance\tbonds\n")
     assert read("finance\tbonds\n", format="label-text") == [("finance", "bonds")]
     assert read("finance\tbonds\n", format="text-label") == [("bonds", "finance")]
     assert read("a\tbonds\n", reader=read_texts, format="lines") == [(None, "a\tbonds")]
 
 
-def test_indented_prose_is_plain_lines(read):
-    assert read("\tOne\n\n\tTwo\n", reader=read_texts) == [
-        (None, t) for t in ("\tOne", "", "\tTwo")
-    ]
+def test_indented_prose_has_no_labels(read):
+    assert read("\tOne\n\tTwo\n", reader=read_texts) == [(None, "One"), (None, "Two")]
 
 
-def test_an_unusual_header_is_pointed_out(read, caplog):
-    read(STORIES)
-    assert not caplog.records
-    read("Rubrik\tMeldung\n" + STORIES)
-    assert "if it is a header" in caplog.text
+def test_an_unusual_header_is_refused_until_it_is_settled(read):
+    with pytest.raises(UserError, match="--header.*--no-header"):
+        read("Rubrik\tMeldung\n" + STORIES)
+    assert read("Rubrik\tMeldung\n" + STORIES, header=True) == read(STORIES)
+    assert len(read("Rubrik\tMeldung\n" + STORIES, header=False)) == 4
     assert len(read("Rubrik\tMeldung\n" + STORIES, label_column="rubrik")) == 3
 
 
 @pytest.mark.parametrize("delimiter", "\t,")
 def test_a_title_does_not_become_a_class(read, delimiter):
-    with pytest.raises(UserError, match=":1: 'March export' looks like a title"):
-        read(("March export\t\n" + STORIES).replace("\t", delimiter))
+    with pytest.raises(UserError, match="a title.*'March export'"):
+        read(("March export\t\n" + STORIES).replace("\t", delimiter), "news.csv")
 
 
 def test_fasttext(read):
     content = "__label__体育 球队获胜\nShares fall, again\t__label__money\n"
     assert read(content) == [("体育", "球队获胜"), ("money", "Shares fall, again")]
-    with pytest.raises(UserError, match=r"news.tsv:3: several labels \(a, b\)"):
-        read(content + "__label__a __label__b both\n")
+    assert read(content + "__label__a __label__b both\n")[2] == (("a", "b"), "both")
 
 
 def test_json_lines_join_title_and_body(read):
@@ -82,11 +79,10 @@ def test_json_lines_join_title_and_body(read):
     [
         ('{"text": "cut', "one whole object"),
         ("[" * 100_000, "one whole object"),
-        ('{"text": "b"}', "no label"),
         ('{"label": "b"}', "no 'text'"),
-        ('{"text": "b", "label": ["x", "y"]}', "one text or label"),
+        ('{"text": "b", "label": [["x"]]}', "a label or a list of labels"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_bad_json_lines(read, line, message):
     with pytest.raises(UserError, match=f"news.jsonl:2: .*{message}"):

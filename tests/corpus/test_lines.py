@@ -1,13 +1,13 @@
 """Bytes to lines: compression, encodings, line endings and the size limit."""
 
 import io
-import sys
 
 import pytest
 
-from newscnn.corpus.reading import lines, read_texts
-from newscnn.corpus.reading.lines import ReadOptions, read_lines, write_text
+from newscnn.corpus.reading import ReadOptions, lines, read_texts
+from newscnn.corpus.reading.lines import read_lines
 from newscnn.errors import UserError
+from newscnn.storage.files import open_output
 
 
 def read(path, **options):
@@ -17,8 +17,8 @@ def read(path, **options):
 @pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz"])
 def test_archives_whole_cut_off_and_damaged(tmp_path, suffix):
     path, texts = tmp_path / f"news.txt{suffix}", [f"新闻 {n}" for n in range(300)]
-    with write_text(path) as file:
-        file.write("\n".join(texts))
+    with open_output(path) as file:
+        file.write("\n".join(texts).encode())
     assert read(path) == texts
     whole = path.read_bytes()
     for broken in whole[:-9], whole[:20] + bytes(30) + whole[50:], b"not an archive at all":
@@ -31,7 +31,7 @@ def test_archives_whole_cut_off_and_damaged(tmp_path, suffix):
     ("encoding", "text"),
     [
         ("gb18030", "体育新闻"),
-        ("shift_jis", "ニュース"),
+        ("cp932", "㈱髙島屋が①"),
         ("cp949", "스포츠"),
         ("utf-16", "体育 news"),
         ("utf-16-le", "plain English"),
@@ -40,7 +40,7 @@ def test_archives_whole_cut_off_and_damaged(tmp_path, suffix):
 )
 def test_other_encodings_need_the_option(tmp_path, encoding, text):
     (path := tmp_path / "news.txt").write_bytes(f"{text}\n".encode(encoding))
-    with pytest.raises(UserError, match="news.txt.*--encoding.*gb18030, shift_jis, cp949.*utf-16"):
+    with pytest.raises(UserError, match="news.txt.*--encoding.*gb18030, cp932, cp949.*utf-16"):
         read(path)
     assert read(path, encoding=encoding) == [text]
 
@@ -67,16 +67,9 @@ def test_only_line_endings_end_lines(tmp_path):
     assert read(path) == texts
 
 
-def test_a_workbook_is_refused(tmp_path):
-    (path := tmp_path / "news.XLSX").write_bytes(b"PK\x03\x04")
-    with pytest.raises(UserError, match="save it as CSV UTF-8"):
-        read(path)
-
-
 def test_an_overlong_line_is_refused_before_its_end(monkeypatch):
     monkeypatch.setattr(lines, "MAX_DOCUMENT", 1000)
     source = io.BytesIO(b"x" * 1000 + b"\r\n" + b"x" * 1_000_000)
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(source))
-    with pytest.raises(UserError, match="stdin:2: longer than the limit of 1,000"):
-        list(read_lines("-", ReadOptions()))
+    with pytest.raises(UserError, match="stdin:2: longer than the limit"):
+        list(read_lines("stdin", source, "utf-8", "strict"))
     assert source.tell() < 100_000

@@ -22,7 +22,8 @@ class Handler(BaseHTTPRequestHandler):
         moves = {"/moved": "/story", "/loop": "/loop", "/ftp": f"ftp://{self.headers['Host']}/"}
         self.send_response(302 if self.path in moves else 404 if self.path == "/gone" else 200)
         self.send_header("Location", moves.get(self.path, ""))
-        self.send_header("Content-Type", "image/png" if self.path == "/picture" else "text/html")
+        kinds = {"/picture": "image/png", "/gbk": "text/html; charset=gb2312"}
+        self.send_header("Content-Type", kinds.get(self.path, "text/html"))
         if self.path == "/cut":
             self.send_header("Content-Length", "99999")
         self.end_headers()
@@ -31,7 +32,8 @@ class Handler(BaseHTTPRequestHandler):
                 self.wfile.write(bytes(65_536))
             while self.path == "/drip" and not self.server.stopping.wait(0.02):
                 self.wfile.write(b" ")
-            self.wfile.write(b"<html></html>" if self.path == "/empty" else PAGE.encode())
+            page = PAGE.encode("gbk") + b"\xff" if self.path == "/gbk" else PAGE.encode()
+            self.wfile.write(b"<html></html>" if self.path == "/empty" else page)
 
     def log_message(self, *args):
         pass
@@ -48,7 +50,7 @@ def site(monkeypatch):
         server.shutdown()
 
 
-@pytest.mark.parametrize("page", ["/story", "/moved", "/新闻 1?q=%20"])
+@pytest.mark.parametrize("page", ["/story", "/moved", "/gbk", "/新闻 1?q=%20"])
 def test_an_address_gives_its_main_text(site, page):
     assert [d[:3] for d in read_texts(site + page)] == [(STORY, None, site + page)]
 
@@ -90,3 +92,10 @@ def test_saved_pages_alone_and_in_class_folders(tmp_path):
     assert [d[:2] for d in read_labelled(tmp_path, options)] == [(STORY, "sport")]
     with pytest.raises(UserError, match="a page has no label"):
         list(read_labelled(path))
+
+
+@pytest.mark.parametrize(("encoding", "broken"), [("gbk", b"\x81 "), ("utf-8", b"")])
+def test_a_declared_charset_is_used_unless_the_copy_is_utf_8(tmp_path, encoding, broken):
+    page = PAGE.replace("<head>", '<head><meta charset="gbk">').encode(encoding)
+    (tmp_path / "a.html").write_bytes(page.replace(b"Home", broken))
+    assert next(read_texts(tmp_path / "a.html")).text == STORY

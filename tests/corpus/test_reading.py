@@ -82,8 +82,7 @@ CHANGES = {
 def test_every_layout_gives_the_same_documents(save, name, change):
     path = save(CHANGES[change](LAYOUTS[name]), name)
     assert pairs(read_labelled(path)) == ROWS
-    if (name, change) != ("header.txt", "blank rows"):  # as texts, that one is plain lines
-        assert pairs(read_texts(path)) == ROWS
+    assert pairs(read_texts(path)) == ROWS
 
 
 def test_plain_lines_are_one_document_each(save):
@@ -97,7 +96,6 @@ def test_an_empty_text_is_kept_with_its_source(save):
         ("first story", "a", f"{path}:1"),
         ("", "b", f"{path}:3"),
     ]
-    assert pairs(read_labelled(save("a\t\nb\t\n"))) == [("a", ""), ("b", "")]
 
 
 @pytest.mark.parametrize(
@@ -106,9 +104,8 @@ def test_an_empty_text_is_kept_with_its_source(save):
         ("", "news.txt: there are no documents"),
         ("label,text\n", "news.txt: there are no documents"),
         ("a\tfirst story\nno label here\nb\tthird story\n", "news.txt:2: no label"),
-        ("a\tfirst story\n\tsecond story\n", "news.txt:2: no label"),
         ("My export\na\tfirst story\nb\tsecond story\n", "news.txt:1: no label"),
-        ("label,text\na,one\n,two\n", "news.txt:3: no label"),
+        ("label,text\n,one\n,two\n", "news.txt: there are no labels"),
         ('label,text\n"a\nb",one\n', "news.txt:2: .* cannot be a label"),
         ("Sport\tfirst story\nsport\tsecond story\n", "news.txt:2: .*'sport'.*'Sport'"),
         ("IT\tfirst story\nＩＴ\tsecond story\n", "'ＩＴ'.*'IT'"),
@@ -130,8 +127,8 @@ def test_class_txt_names_the_numbers(save):
     save("财经\r\n体育\r\n\r\n", "class.txt")
     assert [d.label for d in read_labelled(save("球队获胜\t1\n股市上涨\t0\n"))] == ["体育", "财经"]
     assert [d.label for d in read_labelled(save("A spy film\t007\n"))] == ["007"]
-    with pytest.raises(UserError, match="news.txt:1: .*class.txt has no name for the label '2'"):
-        list(read_labelled(save("球队获胜\t2\n")))
+    with pytest.raises(UserError, match="news.txt:2: .*class.txt has no name for the label '2'"):
+        list(read_labelled(save("球队获胜\t0\n股市上涨\t2\n")))
 
 
 @pytest.mark.parametrize(
@@ -139,8 +136,8 @@ def test_class_txt_names_the_numbers(save):
 )
 def test_label_names(save, names):
     options = ReadOptions(label_names=save(names, "names.txt"))
-    path = save('{"text": "a win", "label": 1}\n{"text": "a loss", "label": "money"}\n')
-    assert [d.label for d in read_labelled(path, options)] == ["sport", "money"]
+    path = save('{"text": "a win", "label": 0}\n{"text": "a loss", "label": "sport"}\n')
+    assert [d.label for d in read_labelled(path, options)] == ["money", "sport"]
 
 
 @pytest.mark.parametrize(
@@ -148,26 +145,20 @@ def test_label_names(save, names):
     [
         (["first, story", "", "third"], ["first, story", "", "third"]),
         (["", "second"], ["", "second"]),
-        (["a\tfirst story", "", "no label"], ["first story", "", "no label"]),
+        (["a\tfirst story", "no label"], ["first story", "no label"]),
         (['{"text": "first"}', '{"text": "second"}'], ["first", "second"]),
     ],
 )
 def test_stdin_gives_each_line_before_the_next_is_read(monkeypatch, lines, texts):
-    waiting = list(lines)
-
-    class Typist(io.RawIOBase):
-        def readable(self):
-            return True
-
-        def readinto(self, buffer):
-            line = waiting.pop(0).encode() + b"\n" if waiting else b""
-            buffer[: len(line)] = line
-            return len(line)
-
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(Typist())))
-    got = [(document.text, len(lines) - len(waiting)) for document in read_texts("-")]
-    assert got == [(text, read) for read, text in enumerate(texts, 1)]
-    assert not sys.stdin.closed
+    reading, writing = os.pipe()
+    with open(reading) as stdin, open(writing, "w") as typist:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        documents = read_texts("-")
+        for line, text in zip(lines, texts, strict=True):
+            print(line, file=typist, flush=True)
+            assert next(documents).text == text
+        typist.close()
+        assert list(documents) == [] and not stdin.closed
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
@@ -210,7 +201,8 @@ PIECES = [*'\t\t\n\n\r,,;" {}:\0字1', "label", "text", "__label__", '{"text":',
 @given(
     st.lists(st.sampled_from(PIECES), max_size=25).map("".join),
     st.sampled_from(["a.txt", "a.csv", "a.tsv", "a.jsonl"]),
-    st.none() | st.sampled_from([format for format in FORMATS if format != "html"]),
+    st.none()
+    | st.sampled_from([format for format in FORMATS if format not in ("html", "workbook")]),
     st.sampled_from([(), (), ("2",), ("text",)]),
 )
 def test_any_file_is_read_or_refused_with_a_message(save, content, name, format, columns):
@@ -222,4 +214,4 @@ def test_any_file_is_read_or_refused_with_a_message(save, content, name, format,
         except UserError as error:
             assert name in str(error)
         else:
-            assert read is read_texts or documents and all(d.label for d in documents)
+            assert read is read_texts or any(d.label for d in documents)

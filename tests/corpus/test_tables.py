@@ -33,7 +33,7 @@ def test_rows_keep_their_cells_and_first_line(tmp_path):
 @pytest.mark.parametrize("title", ["March export", "March export,", "News, March", "sep=,"])
 def test_a_title_above_the_header_is_reported(read, caplog, title):
     assert read(f"{title}\n\nlabel,text\na,one\n") == [("a", "one")]
-    assert f"news.csv:1: passed over {title!r}" in caplog.text
+    assert f"news.csv:1: passed over {title.split(',')[0]!r}" in caplog.text
 
 
 def test_joined_files_repeat_their_header(read):
@@ -48,20 +48,16 @@ def test_columns_by_usual_name_by_name_and_by_number(read):
     assert read('text\n"a, b"\nc\n', reader=read_texts) == [(None, "a, b"), (None, "c")]
 
 
-def test_two_possible_labels_are_reported(read, caplog):
-    assert read("category,text,label\na,one,b\n") == [("b", "one")]
-    assert "'label' and 'category'" in caplog.text
-
-
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("id,text\n1,one\n", {}, "--label-column; the columns are 'id', 'text'"),
-        ("id,label\n1,a\n", {}, "--text-column; the columns are 'id', 'label'"),
-        ("4,Rates rise,Banks react\n", {}, "--text-column; the columns are '1', '2', '3'"),
-        ("label,text\na,one\n", {"label_column": "kind"}, "no column 'kind'.*'label', 'text'"),
+        ("id,text\n1,one\n", {}, "1 'id', 2 'text'.*--label-column"),
+        ("id,label\n1,a\n", {}, "1 'id', 2 'label'.*--text-column"),
+        ("4,7,Banks react\n", {}, "1 '4', 2 '7', 3 'Banks react'.*--text-column"),
+        ("label,text\na,one\n", {"label_column": "kind"}, "no column 'kind'.*'label', 2 'text'"),
         ("label,text\na,one\n", {"label_column": "2", "text_columns": ("text",)}, "same column"),
         ("label,text\na,one\nb,two, three\n", {}, "news.csv:3: expected 2 cells but found 3"),
+        ("category,text,label\na,one,b\n", {}, "more than one column could be the label"),
         ("label,text\na,one\nTotal\n", {}, "news.csv:3: expected 2 cells but found 1"),
         ('label,text\na,"one\nb,two\n', {}, "news.csv:2: a broken quote"),
     ],
@@ -71,9 +67,10 @@ def test_doubts_are_refused_with_what_settles_them(read, content, options, messa
         read(content, **options)
 
 
-def test_tsv_that_quotes_nothing(read, caplog):
+def test_tsv_that_quotes_nothing(read):
     assert read('label\ttext\na\t"No," he said\n', "news.tsv") == [("a", '"No," he said')]
     content = 'label\ttext\na\t"one\nb\ttwo"\n'
-    read(content, "news.tsv")
-    assert "quotes join 2 lines" in caplog.text
+    with pytest.raises(UserError, match="quotes join 2 lines.*--quote none"):
+        read(content, "news.tsv")
+    assert read(content, "news.tsv", quote='"') == [("a", "one\nb\ttwo")]
     assert read(content, "news.tsv", format="plain-tsv") == [("a", '"one'), ("b", 'two"')]

@@ -6,13 +6,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from newscnn.commands.dedupe import write_documents
 from newscnn.corpus.reading import Document, read_labelled, read_texts
-from newscnn.corpus.reading.spreadsheet import spreadsheet, write_documents
+from newscnn.corpus.reading.writing import table_writer
 from newscnn.errors import UserError
 
 
 def written(path, *rows):
-    with spreadsheet(path) as write:
+    with table_writer(path) as write:
         for cells in rows:
             write(cells)
     with open(path, encoding="utf-8-sig", newline="") as file:
@@ -54,15 +55,21 @@ def test_a_text_too_long_for_excel_is_kept_and_reported(tmp_path, caplog):
 
 def test_a_failure_leaves_the_earlier_file(tmp_path):
     (path := tmp_path / "out.csv").write_text("earlier")
-    with pytest.raises(KeyboardInterrupt), spreadsheet(path) as write:
+    with pytest.raises(KeyboardInterrupt), table_writer(path) as write:
         write([("text", "new")])
         raise KeyboardInterrupt
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
 
 
-def test_a_workbook_name_is_refused(tmp_path):
-    with pytest.raises(UserError, match="name a .csv file"):
-        written(tmp_path / "out.xlsx")
+@pytest.mark.parametrize("suffix", [".xls", ".ods", ".parquet", ".zip"])
+def test_a_format_that_is_only_read_is_refused(tmp_path, suffix):
+    with pytest.raises(UserError, match="name a .csv, .tsv, .xlsx or .jsonl file"):
+        written(tmp_path / f"out{suffix}")
+
+
+def test_no_formula_follows_a_semicolon(tmp_path):
+    assert written(tmp_path / "out.csv", [("x", "news;=1+1")])[1] == ["news;'=1+1"]
+    assert b'"news;' in (tmp_path / "out.csv").read_bytes()
 
 
 def test_tab_separated_lines_are_written_as_they_came(tmp_path):
@@ -102,7 +109,7 @@ def test_documents_are_read_back_the_same(tmp_path, rows, name, labelled):
         write_documents(tmp_path / name, [Document(*row, "") for row in rows])
     except UserError as error:
         assert ".jsonl" in str(error) and name != "out.jsonl"
-        assert not labelled or any("\r\n" in text or "\n\ufeff" in text for text, _ in rows)
+        assert not labelled or any("\n" in text for text, _ in rows)
     else:
         read = read_labelled if labelled else read_texts
         assert [document[:2] for document in read(tmp_path / name)] == rows

@@ -1,129 +1,149 @@
 """The one reader behind every command: a path in, a stream of documents out.
 
-docs/formats.md describes the formats and how they are told apart.
+A source gives rows of cells, `columns.py` picks the label and the text, and `corpus/labels.py`
+spells the labels. docs/formats.md describes the formats and the rule.
 """
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain
 from pathlib import Path
+from typing import IO, Any
 
+from newscnn.corpus.labels import Names, spelled
+from newscnn.corpus.reading import records
+from newscnn.corpus.reading.columns import judge
+from newscnn.corpus.reading.documents import SUFFIXES, Document, ReadOptions, take_head
 from newscnn.corpus.reading.folders import read_folder
-from newscnn.corpus.reading.layouts import read_layout
-from newscnn.corpus.reading.lines import (
-    Document,
-    ReadOptions,
-    check_encoding,
-    display_name,
-    excerpt,
-    log,
-    read_lines,
-    take_head,
-)
+from newscnn.corpus.reading.lines import head_before_pause, read_lines
+from newscnn.corpus.reading.lists import with_class_names
 from newscnn.corpus.reading.pages import PAGES, is_address, read_page
+from newscnn.corpus.reading.tables import read_table, read_text
+from newscnn.corpus.reading.workbooks import workbook_rows
 from newscnn.errors import UserError, check_choice
-from newscnn.storage.files import StrPath, plain_suffix
+from newscnn.storage.files import StrPath, display_name, open_input, plain_suffix
 
 __all__ = ["FORMATS", "Document", "ReadOptions", "read_labelled", "read_texts"]
 
 FORMATS = (
-    *("lines", "label-text", "text-label", "fasttext"),
-    *("csv", "tsv", "plain-tsv", "jsonl", "html", "folders"),
+    *("lines", "label-text", "text-label", "fasttext", "csv", "tsv", "plain-tsv"),
+    *("jsonl", "workbook", "parquet", "html", "folders"),
 )
 DEFAULTS = ReadOptions()
-MAX_LABEL = 200  # characters
-CLASS_NUMBER = re.compile("0|[1-9][0-9]*")  # "007" is a name
+MAGIC = {b"PK\3\4": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1": "parquet"}
+JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
+WRITTEN_LIST = re.compile(r"""\[\s*((['"].*['"]|[\d, ]*))\s*\]""")  # as pandas writes a list
 
 
 def read_labelled(path: StrPath, options: ReadOptions = DEFAULTS) -> Iterator[Document]:
-    """The documents of a labelled file or folder. Every one has a label."""
-    seen: set[str] = set()
-    spellings: dict[str, tuple[str, str]] = {}  # a label without case or width: its first use
-    for document in read(path, options, labelled=True):
-        text, label, source, _ = document
-        if not label:
-            raise UserError(
-                f"{source}: no label for {excerpt(text)}. Expected label<TAB>text, text<TAB>label, "
-                "CSV, JSON Lines, fastText lines or a folder for each class (see --format)"
-            )
-        if label not in seen:
-            seen.add(label)
-            if len(label) > MAX_LABEL or re.search("[\t\r\n]", label):
-                raise UserError(
-                    f"{source}: {excerpt(label)} cannot be a label: it holds a tab or a line "
-                    f"break, or over {MAX_LABEL} characters (see --format and --label-column)"
-                )
-            folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-            other, where = spellings.setdefault(folded, (label, source))
-            if other != label:
-                raise UserError(
-                    f"{source}: the label {label!r} differs from {other!r} ({where}) only in "
-                    "case, width or spacing; spell them alike, or give them distinct names"
-                )
+    """The documents of a labelled file or folder. A blank label cell gives the label None."""
+    names, empty = Names(), True
+    for document in _read(path, options, labelled=True):
+        empty = False
+        for label in () if document.label in names.sources else document.labels:
+            names.add(label, document.source)
         yield document
-    if not seen:
-        raise UserError(f"{display_name(path)}: there are no documents in it")
+    if not names.sources:
+        raise UserError(
+            f"{display_name(path)}: there are no {'documents' if empty else 'labels'} in it"
+        )
+    if options.label_separator is None and (joined := names.joined()):
+        label, mark = joined
+        raise UserError(
+            f"{names.sources[label]}: {label!r} looks like several labels in one. If it is, add "
+            f"--label-separator '{mark}'; if it is one, --label-separator none; and if the text "
+            f"starts after the '{mark}', --delimiter '{mark}' --quote none"
+        )
 
 
 def read_texts(path: StrPath, options: ReadOptions = DEFAULTS) -> Iterator[Document]:
     """The documents of a file, folder, page or stdin ("-"), with their labels if they have any."""
-    return read(path, options, labelled=False)
+    return _read(path, options, labelled=False)
 
 
-def read(path: StrPath, options: ReadOptions, labelled: bool) -> Iterator[Document]:
-    check_encoding(options)
-    if options.format is not None:
-        check_choice("--format", options.format, FORMATS)
-    names = None
-    for document in read_any(path, options, labelled):
-        label = (document.label or "").strip() or None
-        if label and (options.label_names or CLASS_NUMBER.fullmatch(label)):
-            if names is None:
-                names_file, names = find_names(path, options)
-            if labelled and names and label not in names and label not in names.values():
-                raise UserError(
-                    f"{document.source}: {names_file} has no name for the label {excerpt(label)}; "
-                    f"it names {len(names)} classes, numbered from {min(names, key=int)}"
-                )
-            label = names.get(label, label)
-        yield document if label == document.label else document._replace(label=label)
-
-
-def read_any(path: StrPath, options: ReadOptions, labelled: bool) -> Iterator[Document]:
-    name, suffix = display_name(path), plain_suffix(path)
-    if name == "":
+def _read(path: StrPath, options: ReadOptions, labelled: bool) -> Iterator[Document]:
+    check_choice("--format", options.format or "lines", FORMATS)
+    if path == "":
         raise UserError("the name of the input is empty")
+    documents = _spelled(_documents(path, options, labelled), options.label_separator, labelled)
+    return with_class_names(documents, path, options)
+
+
+def _spelled(
+    documents: Iterator[Document], separator: str | None, labelled: bool
+) -> Iterator[Document]:
+    plain: set[Any] = {None}  # cells that are a label just as they stand
+    for document in documents:
+        if not isinstance(cell := document.label, str | None) or cell not in plain:
+            document = document.with_labels(_labels_in(document, separator, labelled))
+            plain.add(cell if document.label == cell and len(plain) < 10_000 else None)
+        yield document
+
+
+def _labels_in(document: Document, separator: str | None, labelled: bool) -> list[str] | None:
+    """The labels in a cell: one, a list, fastText's marks, or names between separators."""
+    cell: Any = document.label
+    if isinstance(cell, str):
+        if cell.startswith("__label__"):
+            cell = [label.rstrip(",") for label in cell.split("__label__")]
+        elif written := WRITTEN_LIST.fullmatch(cell):
+            cell = ["".join(g) for g in re.findall(r"""'([^']*)'|"([^"]*)"|(\d+)""", written[1])]
+    items = cell if isinstance(cell, list) else [cell]
+    if labelled and any(isinstance(item, list | dict) for item in items):
+        raise UserError(
+            f"{document.source}: expected a label or a list of labels, not {cell!r:.40}"
+        )
+    if separator:
+        items = [part for item in items for part in (spelled(item) or "").split(separator)]
+    labels = list(dict.fromkeys(filter(None, map(spelled, items))))
+    return labels if labels or cell == [] else None
+
+
+def _documents(path: StrPath, options: ReadOptions, labelled: bool) -> Iterator[Document]:
+    name = display_name(path)
     if path != "-" and not is_address(path) and os.path.isdir(path):
-        return read_folder(Path(path), options, labelled)
-    if is_address(path) or options.format == "html" or suffix in PAGES and not options.format:
+        yield from read_folder(Path(path), options, labelled)
+    elif (
+        is_address(path)
+        or options.format == "html"
+        or plain_suffix(path) in PAGES
+        and not options.format
+    ):
         if labelled:
             raise UserError(f"{name}: a page has no label; save pages in a folder for each class")
         text = read_page(path, options)
-        return iter([Document(text, None, name, (("page", name), ("text", text)))])
-    if options.format == "folders":
+        yield Document(text, None, name, (("page", name), ("text", text)))
+    elif options.format == "folders":
         raise UserError(f"{name}: --format folders needs a folder")
-    lines = read_lines(path, options)
-    # Texts on stdin are answered as they come, so their first line alone decides the layout.
-    head = take_head(islice(lines, 1) if path == "-" and not labelled else lines)
-    return read_layout(name, suffix, head, lines, options, labelled)
+    else:
+        with open_input(path) as (file, suffix):
+            yield from _in_file(
+                name, file, options.format or SUFFIXES.get(suffix, ""), options, labelled
+            )
 
 
-def find_names(path: StrPath, options: ReadOptions) -> tuple[StrPath, dict[str, str]]:
-    """The file that names the class numbers, and the name of each."""
-    file = options.label_names or Path(path).parent / "class.txt"
-    if not options.label_names and not (os.path.isfile(path) and os.path.isfile(file)):
-        return file, {}
-    lines = [line.strip() for line in read_lines(file, options)]
-    while lines and not lines[-1]:
-        lines.pop()
-    if not lines or not all(lines):
-        raise UserError(f"{file}: expected one class name on each line, and no blank lines")
-    log.info(f"{display_name(path)}: the class names are from {file}")
-    # Some lists give the numbers too, before or after the names, perhaps under a header.
-    for pattern in (r"(?P<n>\d+)\s*[,\t]\s*(?P<name>.+)", r"(?P<name>.+?)\s*[,\t]\s*(?P<n>\d+)"):
-        pairs = [re.fullmatch(pattern, line) for line in lines]
-        if len(pairs) > 1 and all(pairs[1:]):
-            return file, {pair["n"]: pair["name"] for pair in pairs if pair}
-    return file, {str(number): line for number, line in enumerate(lines)}
+def _in_file(
+    name: str, file: IO[bytes], kind: str, options: ReadOptions, labelled: bool
+) -> Iterator[Document]:
+    kind = MAGIC.get(file.peek(4)[:4], kind)  # type: ignore[attr-defined]
+    if kind == "workbook":
+        sheet = workbook_rows(name, file, options.sheet)
+        columns = judge(name, top := take_head(sheet), options, labelled)
+        return read_table(name, enumerate(chain(top, sheet), 1), columns)
+    if kind == "parquet":
+        rows = records.parquet(name, file)
+        return records.read_records(name, take_head(rows), rows, options, labelled)
+
+    lines = read_lines(name, file, options.encoding, options.encoding_errors)
+    live = name == "stdin" and not labelled  # its texts are answered as they come
+    head, lines = head_before_pause(lines) if live else (take_head(lines), lines)
+    start = "".join(line[:1000] for line in head[:10]).lstrip()
+    if kind != "jsonl" and (kind or not JSON_START.match(start)):
+        return read_text(name, kind, head, lines, options, labelled)
+    if start.startswith("["):
+        rows = records.json_array(name, chain(head, lines))
+        return records.read_records(name, take_head(rows), rows, options, labelled)
+    first = list(records.json_lines(name, enumerate(head, 1)))
+    rest = records.json_lines(name, enumerate(lines, len(head) + 1))
+    return records.read_records(name, first, rest, options, labelled)

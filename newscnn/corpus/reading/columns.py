@@ -1,176 +1,191 @@
-"""Tables: finding the header, choosing the text and label columns, and reading CSV and TSV."""
+"""The one rule that finds a table's header, its label and its text, for every source and command.
 
-import csv
+1. The header is a row that holds the names asked for, or usual names.
+2. The label and the text are the columns asked for, or those with the usual names.
+3. Failing names, the label is the one column whose values are short and repeat, and the text is
+   the prose beside it.
+
+Whatever that leaves in doubt is refused, with the first row's cells and the options that settle it.
+"""
+
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from statistics import median, multimode
+from typing import Any, NamedTuple
 
-from newscnn.corpus.reading.lines import MAX_DOCUMENT, Document, ReadOptions, excerpt, log
+from newscnn.corpus.labels import folded
+from newscnn.corpus.reading.documents import ReadOptions, as_text, listed
 from newscnn.errors import UserError
 
 # Usual column names, the most telling first.
 LABELS = """label class category topic section target labels classname classindex classid labelid
-    labelname categoryname categoryid topicidx sentiment tag 标签 類別 类别 分类 分類 ラベル
-    カテゴリ カテゴリー 라벨 레이블 분류 카테고리""".split()  # noqa: SIM905
+    labelname categoryname categoryid topicidx sentiment tag tags categories topics 标签 類別 类别
+    分类 分類 ラベル カテゴリ カテゴリー 라벨 레이블 분류 카테고리""".split()  # noqa: SIM905
 BODIES = """text content body article document sentence tweet tweettext message review description
     shortdescription abstract summary 文本 正文 内容 內容 本文 テキスト 記事 텍스트 본문 내용
     기사""".split()  # noqa: SIM905
 TITLES = ["title", "headline", "标题", "標題", "タイトル", "見出し", "제목"]
+ADDED = ["final", "suggested", "probability", "review", "reason"]  # by `newscnn label`
 OTHERS = ["id", "index", "date", "url"]
 KNOWN = {*LABELS, *BODIES, *TITLES, *OTHERS}
 
+Sample = Sequence[Sequence[str]]  # the first rows that are not blank, with their cells stripped
 
-class Layout(NamedTuple):
-    format: str
-    delimiter: str = "\t"
-    header: int = 0  # the header's line, or 0 if there is none
+
+class Doubt(UserError):
+    """The rule does not decide."""
+
+
+class Columns(NamedTuple):
+    names: list[str]
+    texts: list[int]
+    labels: list[int]
+    header: int = 0  # the rows up to and including it
 
 
 def fold(name: str) -> str:
     """A column name without case, width, spaces or underscores."""
-    return re.sub(r"[\s_\-\u200b]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\s_\-\u200b]", "", folded(name))
 
 
-def variety(values: Iterable[str]) -> int:
-    """The bytes of a column's distinct values: few for labels, which are short and repeat."""
-    return sum(len(value.encode(errors="replace")) for value in {v.strip() for v in values})
+def added_columns(names: Sequence[str]) -> dict[str, int]:
+    """The places of the columns that `newscnn label` has added, if it has."""
+    bare = [fold(name).rstrip("0123456789") for name in names]  # a second review is review_2
+    places = {name: place for place, name in enumerate(bare) if name in ADDED}
+    return places if "suggested" in places else {}
 
 
-def sample_rows(head: Sequence[str], delimiter: str) -> list[list[str]]:
-    """The rows in a file's first lines, read leniently: the last may be cut off."""
-    csv.field_size_limit(MAX_DOCUMENT)
-    lines = (line.replace("\r", " ")[:1_000_000] for line in head)
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")
-    return [row for row in rows if any(map(str.strip, row))]
+def stripped(rows: Iterable[Sequence[Any]]) -> list[list[str]]:
+    return list(filter(any, ([as_text(cell).strip() for cell in row] for row in rows)))
 
 
-def find_header(head: Sequence[str], delimiter: str, options: ReadOptions, eager: bool) -> int:
-    """The line of the header, or 0. If `eager`, one usual name in the first row is enough."""
-    given = (*options.text_columns, options.label_column)
-    asked = {fold(column) for column in given if column and not column.isdecimal()}
-    rows = [(n, row) for n, line in enumerate(head, 1) for row in sample_rows([line], delimiter)]
-    for above, (number, row) in enumerate(rows[:10]):
-        names = [fold(cell) for cell in row if cell.strip()] if max(map(len, row)) <= 100 else []
-        known = KNOWN.intersection(names)
+def judge(
+    name: str, head: Sequence[Sequence[Any]], options: ReadOptions, labelled: bool
+) -> Columns:
+    """The columns of a table that starts with these rows."""
+    if not (rows := stripped(head)):
+        return Columns(["text"], [0], [])
+    width = max(2, *(i for row in rows for i, cell in enumerate(row, 1) if cell))
+    rows = [row[:width] for row in rows]  # a delimiter may end each line
+    if (place := find_header(rows, options)) is None:
+        return choose(name, None, rows, options, labelled)
+    header = [number for number, row in enumerate(head, 1) if stripped([row])][place]
+    return choose(name, rows[place], rows[place + 1 :], options, labelled)._replace(header=header)
+
+
+def find_header(rows: Sample, options: ReadOptions) -> int | None:
+    """Which of the rows is the header. Any above it are a title, which has fewer cells."""
+    asked = {fold(c) for c in (*options.text_columns, *options.label_columns) if not c.isdecimal()}
+    sizes = [sum(map(bool, row)) for row in rows]
+    for n, row in enumerate(rows[:10] if options.header is not False else []):
+        names = [fold(cell[:100]) for cell in row]
+        known = [i for i, name in enumerate(names) if name in KNOWN]
         if asked and asked <= set(names) or len(known) > 1:
-            return number
-        if known and eager and (above == 0 or len(rows[above - 1][1]) < len(names)):
-            # A class may be called "review" too, but then it comes again in the same column.
-            places = [i for i, cell in enumerate(row) if fold(cell) in known]
-            below = (other for _, other in rows[above + 1 :] if other != row)
-            if not any(other[i : i + 1] == [row[i]] for other in below for i in places):
-                return number
-    return 0
+            return n
+        # One name may be a class, such as "review". Then a text is beside it, or it comes again.
+        if known and sizes[n] > max(sizes[:n], default=0) and max(c.count(" ") for c in row) < 4:
+            cell = slice(known[0], known[0] + 1)
+            if all(other[cell] != row[cell] or other == row for other in rows[n + 1 :]):
+                return n
+    wide = (n for n, size in enumerate(sizes) if 2 * size > median(sizes))
+    return next(wide, None) if options.header else None
 
 
-def choose_columns(
-    name: str, names: Sequence[str], options: ReadOptions, labelled: bool
-) -> tuple[list[int], int | None]:
-    """The places of the text columns and of the label's, from the options or the usual names."""
-    folded = [fold(column) for column in names]
-    found = ", ".join(map(excerpt, names[:30]))
+def choose(
+    name: str, header: Sequence[str] | None, rows: Sample, options: ReadOptions, labelled: bool
+) -> Columns:
+    """`rows` are those below the header. Only labelled data needs its label beyond doubt."""
+    widths = [len(row) for row in rows if len(row) > 1]
+    width = len(header) if header else min(multimode(widths)) if 2 * len(widths) >= len(rows) else 1
+    values = [[row[i] for row in rows if i < len(row) and row[i]] for i in range(width)]
+    names = [fold(cell) for cell in header] if header else [""] * width
+    for i in added_columns(names).values():
+        names[i] = "id"  # neither label nor text
+
+    def doubt(problem: str, advice: str) -> Doubt:
+        return Doubt(f"{name}: {problem}. The first row is {listed(header or rows[0])}. {advice}")
 
     def place(column: str) -> int:
-        if column in names:
-            return names.index(column)
-        if fold(column) in folded:
-            return folded.index(fold(column))
-        if column.isdecimal() and 1 <= int(column) <= len(names):
+        if header and fold(column) in (own := [fold(cell) for cell in header]):
+            return header.index(column) if column in header else own.index(fold(column))
+        if column.isdecimal() and 1 <= int(column) <= width:
             return int(column) - 1
-        raise UserError(f"{name}: there is no column {column!r}; the columns are {found}")
+        raise doubt(f"there is no column {column!r}", "Give one of these names or numbers")
 
-    def usual(choices: list[str], taken: Sequence[int | None]) -> list[int]:
-        return [i for c in choices for i, f in enumerate(folded) if f == c and i not in taken]
+    def usual(choices: list[str], taken: list[int]) -> list[int]:
+        return [i for c in choices for i, own in enumerate(names) if own == c and i not in taken]
 
-    texts = [place(column) for column in options.text_columns]
-    labels = [place(options.label_column)] if options.label_column else usual(LABELS, texts)
-    if not labels and texts and len(names) == 2 and names[0].isdecimal():
-        labels = [i for i in (0, 1) if i not in texts]
-    label = labels[0] if labels else None
-    others = [i for i in range(len(names)) if i != label]
-    texts = texts or usual(TITLES, [label])[:1] + usual(BODIES, [label])[:1]
-    if not texts and (len(others) != 1 or folded[others[0]] in OTHERS):
-        raise UserError(f"{name}: choose the text with --text-column; the columns are {found}")
-    if label is None and labelled and len(names) > 1:
-        raise UserError(f"{name}: choose the label with --label-column; the columns are {found}")
-    if label in texts:
+    texts, labels = list(map(place, options.text_columns)), list(map(place, options.label_columns))
+    if set(texts) & set(labels):
         raise UserError(f"{name}: --text-column and --label-column name the same column")
-    if labelled and len(labels) > 1:
-        rivals = " and ".join(repr(names[i]) for i in labels)
-        log.warning(f"{name}: {rivals} could be the label; took the first (see --label-column)")
-    texts = texts or others
-    if len(texts) < len(others) or len(texts) > 1:
-        used = " and ".join(repr(names[i]) for i in texts)
-        log.info(f"{name}: the text is {used}, of the columns {found} (see --text-column)")
-    return texts, label
+    if labelled and not labels and len(usual(LABELS, texts)) > 1:
+        raise doubt("more than one column could be the label", "Choose with --label-column")
+    labels = labels or usual(LABELS, texts)[:1]
+    bodies = usual(BODIES, labels)[:1]
+    texts = texts or usual(TITLES, labels)[:1] + bodies
 
-
-def read_rows(name: str, lines: Iterable[str], layout: Layout) -> Iterator[tuple[int, list[str]]]:
-    """Each row from the header on, with the line where it starts."""
-    number = max(layout.header, 1)
-    if layout.format == "plain-tsv":
-        yield from enumerate((line.split("\t") for line in lines), number)
-        return
-    raw: list[str] = []  # the lines of the row being read
-
-    def feed() -> Iterator[str]:
-        for line in lines:
-            raw.append(line)
-            yield line + "\n"
-
-    csv.field_size_limit(MAX_DOCUMENT)
-    tabs = layout.delimiter == "\t"
-    rows = csv.reader(feed(), delimiter=layout.delimiter, strict=True, skipinitialspace=not tabs)
-    hint = "if quotes are ordinary text here, add --format " + ("plain-tsv" if tabs else "lines")
-    while True:
-        try:
-            row = next(rows)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            if not tabs or len(raw) > 1:
-                raise UserError(f"{name}:{number}: a broken quote ({error}); {hint}") from None
-            row = raw[0].split("\t")  # such as: "No," he said. Most TSV files quote nothing.
-        if tabs and len(raw) > 1 and all(line.count("\t") == len(row) - 1 > 0 for line in raw):
-            log.warning(f"{name}:{number}: quotes join {len(raw)} lines into one row; {hint}")
-        yield number, row
-        number += len(raw)
-        raw.clear()
-
-
-def read_table(
-    name: str, lines: Iterator[str], layout: Layout, options: ReadOptions, labelled: bool
-) -> Iterator[Document]:
-    for number, line in enumerate(islice(lines, max(layout.header - 1, 0)), 1):
-        if line.strip(" \t,;"):
-            log.warning(f"{name}:{number}: passed over {excerpt(line)}, above the header")
-    names: list[str] = []
-    for number, row in read_rows(name, lines, layout):
-        if not any(map(str.strip, row)):
-            continue
-        if not names:
-            header = row if layout.header else None
-            names = [c.strip() for c in header] if header else [str(i + 1) for i in range(len(row))]
-            while not row[len(names) - 1].strip() and len(names) > 2:
-                names.pop()  # a delimiter at the end of each line
-            texts, label = choose_columns(name, names, options, labelled)
-            needed = max(*texts, label or 0) + 1
-            if header:
-                continue
-        if row == header and len(header) > 1:
-            log.info(f"{name}:{number}: passed over a repeat of the header")
-            continue
-        if len(row) < needed or any(map(str.strip, row[len(names) :])):
-            raise UserError(
-                f"{name}:{number}: expected {len(names)} cells but found {len(row)}; a text that "
-                f"holds {layout.delimiter!r} needs quotes (or choose another --format)"
-            )
-        row += [""] * (len(names) - len(row))
-        yield Document(
-            " ".join(row[i] for i in texts if row[i]),
-            None if label is None else row[label],
-            f"{name}:{number}",
-            tuple(zip(names, row, strict=False)),
+    rest = [i for i in range(width) if i not in texts + labels and names[i] not in OTHERS]
+    if not labels and (width == 2 or width > 2 and not header):
+        labels = _label_among(rest, values)
+    rest = [i for i in rest if i not in labels]
+    prose = [i for i in rest if _is_prose(values[i])]
+    if not texts:
+        clear = len(prose) == 1 if header else width == 2 or labels and prose == rest
+        if not (texts := rest if len(rest) == 1 else prose if clear else []):
+            raise doubt("no column is clearly the text", "Give --text-column and --label-column")
+    elif not (options.text_columns or bodies) and any(
+        _length(values[i]) > _length(values[texts[0]]) for i in prose
+    ):
+        raise doubt(
+            "beside the title is a longer column of text", "Give --text-column for each that counts"
         )
+    if labelled and not labels:
+        advice = "Give --label-column, and repeat it if each class has a column of 0 and 1"
+        raise doubt("no column is clearly the label", advice)
+    if not header and options.header is None and _stands_out(rows[0], values, texts[-1], labels):
+        advice = "Add --header if it holds names, or --no-header if it is a document"
+        raise doubt("its start looks like a header or a title", f"{advice}; a title has to go")
+
+    roles = dict(zip(texts, {1: ["text"], 2: ["title", "text"]}.get(len(texts), []), strict=False))
+    roles |= {labels[0]: "label"} if len(labels) == 1 else {}
+    return Columns(list(header or (roles.get(i, str(i + 1)) for i in range(width))), texts, labels)
+
+
+def _label_among(columns: list[int], values: list[list[str]]) -> list[int]:
+    """The one column of short values that repeat. A few rows may be too few for words to repeat."""
+
+    def could_be(i: int) -> bool:
+        count, distinct = len(values[i]), len(set(values[i]))
+        if not _is_prose(values[i]):
+            return count < 30 or distinct <= 0.8 * count
+        return _length(values[i]) <= 40 and distinct <= (count - 1 if count < 30 else count / 2)
+
+    variety = {i: len("".join(set(values[i])).encode(errors="replace")) for i in columns}
+    found = sorted(filter(could_be, columns), key=variety.__getitem__)
+    # Of just two columns, one is the text, even if it is short or repeats too.
+    pair = len(found) == len(values) == 2 and 2 * variety[found[0]] < variety[found[1]]
+    return found[:1] if len(found) == 1 or pair else []
+
+
+def _stands_out(
+    first: Sequence[str], values: list[list[str]], text: int, labels: list[int]
+) -> bool:
+    """A header of unusual names, or a title, looks like a short text in a class of its own."""
+    if len(first) > 1 and list(first) == [str(n) for n in range(len(first))]:  # as pandas has it
+        return True
+    own = "".join(first[text : text + 1])
+    if len(own) >= min(30, _length(values[text]) / 2):
+        return False
+    if not labels:
+        return not _is_prose([own]) and _is_prose(values[text])
+    classes, label = values[labels[0]], "".join(first[labels[0] :][:1])
+    return classes.count(label) <= 1 and len(set(classes)) < len(classes)
+
+
+def _is_prose(values: Sequence[str]) -> bool:
+    """Whether most have a space, or are long in a script that may have none."""
+    return 2 * sum(" " in v or len(v) > 8 and not v.isascii() for v in values) > len(values)
+
+
+def _length(values: Sequence[str]) -> float:
+    return median(map(len, values)) if values else 0

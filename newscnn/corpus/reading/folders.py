@@ -5,18 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from newscnn.corpus.reading.layouts import SUFFIXES
-from newscnn.corpus.reading.lines import (
-    MAX_DOCUMENT,
-    Document,
-    ReadOptions,
-    log,
-    read_lines,
-    too_long,
-)
+from newscnn.corpus.reading.documents import MAX_DOCUMENT, SUFFIXES, Document, ReadOptions, too_long
+from newscnn.corpus.reading.lines import read_lines
 from newscnn.corpus.reading.pages import PAGES, read_page
 from newscnn.errors import UserError
-from newscnn.storage.files import plain_suffix
+from newscnn.progress import log
+from newscnn.storage.files import open_input, plain_suffix
 
 NOT_A_DOCUMENT = re.compile(
     r"\..*|__MACOSX|(README|LICEN[CS]E)[-_.].*|(?i:thumbs\.db|desktop\.ini"
@@ -52,11 +46,12 @@ def read_file(path: Path, options: ReadOptions) -> str:
     if plain_suffix(path) in PAGES:
         return read_page(path, options)
     lines, size = [], 0
-    for line in read_lines(path, options):
-        lines.append(line)
-        size += len(line) + 1
-        if size > MAX_DOCUMENT + 1:
-            raise too_long(str(path))
+    with open_input(path) as (file, _):
+        for line in read_lines(str(path), file, options.encoding, options.encoding_errors):
+            lines.append(line)
+            size += len(line) + 1
+            if size > MAX_DOCUMENT + 1:
+                raise too_long(str(path))
     return "\n".join(lines)
 
 

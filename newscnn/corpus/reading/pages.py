@@ -8,9 +8,10 @@ from http.client import HTTPException, IncompleteRead
 from string import punctuation
 from urllib.parse import quote
 
-from newscnn.corpus.reading.lines import ReadOptions, open_bytes, wrong_encoding
+from newscnn.corpus.reading.documents import ReadOptions
+from newscnn.corpus.reading.lines import wrong_encoding
 from newscnn.errors import UserError, import_extra
-from newscnn.storage.files import StrPath
+from newscnn.storage.files import StrPath, check_encoding, open_input
 
 PAGES = (".html", ".htm", ".xhtml")
 MAX_PAGE = 10_000_000  # bytes
@@ -31,8 +32,8 @@ class Redirects(urllib.request.HTTPRedirectHandler):
         return super().redirect_request(req, fp, code, msg, headers, newurl)
 
 
-def download(address: str, answer: Future[bytes]) -> None:
-    """Put the page's bytes, or the failure, in `answer`."""
+def download(address: str, answer: Future[tuple[bytes, str]]) -> None:
+    """Put the page's bytes and type, or the failure, in `answer`."""
     try:
         request = urllib.request.Request(address, headers={"User-Agent": "newscnn"})
         request.selector = quote(request.selector, safe=punctuation)
@@ -48,15 +49,15 @@ def download(address: str, answer: Future[bytes]) -> None:
                     break
                 page += block
         if answer.set_running_or_notify_cancel():
-            answer.set_result(bytes(page))
+            answer.set_result((bytes(page), kind))
     except (OSError, ValueError, HTTPException) as error:
         if answer.set_running_or_notify_cancel():
             answer.set_exception(error)
 
 
-def fetch(address: str) -> bytes:
+def fetch(address: str) -> tuple[bytes, str]:
     # A socket's time-out starts again with every byte, so the clock is kept from another thread.
-    answer: Future[bytes] = Future()
+    answer: Future[tuple[bytes, str]] = Future()
     threading.Thread(target=download, args=(address, answer), daemon=True).start()
     try:
         return answer.result(TIME_OUT)
@@ -73,14 +74,21 @@ def read_page(path: StrPath, options: ReadOptions) -> str:
     with warnings.catch_warnings(action="ignore"):  # it warns of a proxy library we do not need
         trafilatura = import_extra("trafilatura", "web")
     if is_address(path):
-        page = fetch(str(path))
+        page, kind = fetch(str(path))
     else:
-        with open_bytes(path) as file:
-            page = file.read(MAX_PAGE + 1)
+        with open_input(path) as (file, _):
+            page, kind = file.read(MAX_PAGE + 1), ""
     if len(page) > MAX_PAGE:
         raise UserError(f"{path}: larger than the limit of {MAX_PAGE:,} bytes a page")
-    html: bytes | str = page  # pages come in every encoding, so by default trafilatura decodes
+    charsets = import_extra("w3lib.encoding", "web")
+    declared = charsets.http_content_type_encoding(kind) or charsets.html_body_declared_encoding(
+        page
+    )
+    html: bytes | str = page  # trafilatura decodes it, if nothing says how
+    if declared and page.decode(errors="ignore").encode() != page:  # a UTF-8 copy keeps its old one
+        html = charsets.html_to_unicode(kind, page)[1]
     if options.encoding != ReadOptions.encoding:
+        check_encoding(options.encoding, options.encoding_errors)
         try:
             html = page.decode(options.encoding, options.encoding_errors)
         except UnicodeError:
