@@ -10,9 +10,9 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+from newscnn.corpus.labelled import Labelled
 
 from newscnn.corpus.corpus import Corpus
-from newscnn.corpus.labelled import Labelled
 from newscnn.corpus.reading import ReadOptions, read_labelled
 
 Rows = list[tuple[str, str]]

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import numpy as np
 from common import header, medians, print_machine, read_split, row, seconds
-
 from newscnn.classifier.features import Features
 from newscnn.classifier.inputs import embedding, examples
+from newscnn.corpus.labelled import Labelled
+
 from newscnn.classifier.recipes import Recipe, recipe_named
 from newscnn.cnn import networks, training
 from newscnn.corpus.filtering import Filter
-from newscnn.corpus.labelled import Labelled
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.heap import use_one_heap
 

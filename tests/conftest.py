@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -93,3 +95,56 @@ def python():
         return result
 
     return python
+
+
+@pytest.fixture(scope="session")
+def encoder_folder(news, tmp_path_factory):
+    """A tiny BERT with random weights, in which a token's vector outweighs all else."""
+    from safetensors.numpy import save_file
+
+    folder, rng, size = tmp_path_factory.mktemp("encoder"), np.random.default_rng(0), 64
+    words = [
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        *sorted({*re.findall(r"\w+", " ".join(news.texts).lower())}),
+    ]
+    shapes = {
+        "embeddings.word_embeddings.weight": (len(words), size),
+        "embeddings.position_embeddings.weight": (40, size),
+        "embeddings.token_type_embeddings.weight": (2, size),
+    }
+    norms = ["embeddings.LayerNorm"]
+    for layer in ("encoder.layer.0", "encoder.layer.1"):
+        norms += [f"{layer}.attention.output.LayerNorm", f"{layer}.output.LayerNorm"]
+        square = ("self.query", "self.key", "self.value", "output.dense")
+        sizes = {f"attention.{name}": (size, size) for name in square}
+        sizes |= {"intermediate.dense": (96, size), "output.dense": (size, 96)}
+        for name, shape in sizes.items():
+            shapes |= {f"{layer}.{name}.weight": shape, f"{layer}.{name}.bias": shape[:1]}
+    shapes |= {f"{name}.{kind}": (size,) for name in norms for kind in ("weight", "bias")}
+    weights = {name: rng.normal(0, 0.05, shape).astype("f4") for name, shape in shapes.items()}
+    weights["embeddings.word_embeddings.weight"] *= 20
+    for name in norms:
+        weights[f"{name}.weight"] += 1
+    save_file(weights, folder / "model.safetensors")
+
+    config = {"model_type": "bert", "num_hidden_layers": 2, "num_attention_heads": 4}
+    tokenizer = {
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": {"type": "Lowercase"},
+        "pre_tokenizer": {"type": "Whitespace"},
+        "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 1], "sep": ["[SEP]", 2]},
+        "decoder": None,
+        "model": {
+            "type": "WordPiece",
+            "unk_token": "[UNK]",
+            "continuing_subword_prefix": "##",
+            "max_input_chars_per_word": 100,
+            "vocab": {word: number for number, word in enumerate(words)},
+        },
+    }
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    return folder

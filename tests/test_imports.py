@@ -12,7 +12,8 @@ MAY_IMPORT = {
     "wordvec": {"corpus"},
     "topics": {"corpus"},
     "cnn": set(),
-    "classifier": {"corpus", "wordvec", "topics", "cnn"},
+    "encoder": set(),
+    "classifier": {"corpus", "wordvec", "topics", "cnn", "encoder"},
     "evaluation": {"corpus", "classifier"},
     **dict.fromkeys(BASE, set()),
 }
