@@ -2,7 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 log = logging.getLogger("newscnn")
@@ -19,3 +20,14 @@ def progress(steps: Iterable[Any] | None, stage: str, **options: Any) -> Any:
         mininterval=0.1 if sys.stderr.isatty() else 30,  # do not flood a log file
         **options,
     )
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """No notes or bars, for jobs that run side by side."""
+    level = log.level
+    log.setLevel(max(log.getEffectiveLevel(), logging.WARNING))
+    try:
+        yield
+    finally:
+        log.setLevel(level)

@@ -39,7 +39,8 @@ def news():
 
 @pytest.fixture(scope="session")
 def model(news):
-    return Classifier(workers=1).fit(news.texts, news.labels)
+    """The default as it is with many labels: an SVM and a network."""
+    return Classifier(few=0, workers=1).fit(news.texts, news.labels)
 
 
 @pytest.fixture(scope="session")

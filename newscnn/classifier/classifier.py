@@ -1,6 +1,7 @@
 """The `Classifier`: texts -> tokens -> each member's scores -> the mixture's probabilities."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any, Self
@@ -8,22 +9,24 @@ from typing import Any, Self
 import numpy as np
 
 from newscnn.classifier import model_file
+from newscnn.classifier.cotraining import teach
+from newscnn.classifier.echoes import Echoes
 from newscnn.classifier.estimator import (
     Estimator,
     checked_importance,
     checked_texts,
 )
-from newscnn.classifier.lesson import Fold, Labelled, Lesson
-from newscnn.classifier.members import Member, members_of
+from newscnn.classifier.lesson import Fold, Labelled, Lesson, many_folds, one_fold
+from newscnn.classifier.members import MEMBERS, Member, member_names
 from newscnn.classifier.members.ngrams import BATCH
 from newscnn.classifier.mixture import Mixture
-from newscnn.classifier.recipes import Recipe, recipe_named
+from newscnn.classifier.recipes import FEW, Recipe, recipe_named
 from newscnn.classifier.targets import checked_labels, classes_among, targets_of
 from newscnn.corpus.corpus import PUNCTUATION, Corpus
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.labels import placer
-from newscnn.corpus.splits import split
 from newscnn.corpus.tokenizer import Tokenizer, in_batches
+from newscnn.encoder.published import open_encoder
 from newscnn.errors import UserError, check_range, count_workers
 from newscnn.kernels.threads import map_on_threads
 from newscnn.progress import log
@@ -35,6 +38,7 @@ Texts = Iterable[str] | Corpus
 Dev = tuple[Texts, Iterable[Any]]
 
 HELD_OUT_SHARE, HELD_OUT_MOST = 0.1, 2000
+FOLDS = 10
 
 
 class Classifier(Estimator):
@@ -51,9 +55,13 @@ class Classifier(Estimator):
     filter_: Filter
     classes_: np.ndarray
     sizes_: np.ndarray  # the documents that it has learned from, in each class
+    member_names_: list[str]
     members_: list[Member]
     mixture_: Mixture
     held_out_: tuple[np.ndarray, np.ndarray]  # after training: true labels, and probabilities
+    held_rows_: np.ndarray  # their places among the texts, unless they were a dev set
+    echoes_: Echoes
+    history_: list[dict[str, Any]]  # the scores of each epoch, or each round of co-training
     network_share_: float
 
     def fit(
@@ -68,35 +76,58 @@ class Classifier(Estimator):
         vectors: WordVectors | None = None,
         callback: Callable[[dict[str, Any]], Any] | None = None,
         cache: dict | None = None,
+        folds: int | None = None,
     ) -> Self:
-        """`dev` fits the mixture and picks a network's epoch; without it, a tenth is held out.
+        """`dev` fits the mixture. Without it, `folds` do, or with 1 a tenth that is held out.
 
         `callback` gets each epoch's scores. Fits that share a `cache` share vectors and topics.
         """
         vars(self).pop("mixture_", None)  # if this fit fails, the last one is gone too
         check_range("seed", self.seed, 0, 2**32 - 1)
         recipe = self.recipe_ = recipe_named(self.recipe, **self.settings)
+        check_range("folds", 1 if folds is None else folds, 1, 100)
+        encoder = None if recipe.encoder == "none" else open_encoder(recipe.encoder)
         corpus, self.tokenizer_ = self._first_encoding(texts)
         lang = self.tokenizer_.lang
         self.filter_ = Filter(recipe.tokens, self.stop_words, recipe.lemmas).settled(lang)
         labels = checked_labels(labels, len(corpus))
         self.classes_ = classes_among(labels if classes is None else classes)
 
-        data, blank = self._training(corpus, labels, sample_weight)
-        extra = self._tokens(unlabelled)
-        extra = Corpus.join([blank, extra]) if len(blank) else extra
+        everything, labels = self._training(corpus, labels, sample_weight)
+        rows = np.flatnonzero(everything.importance)
+        blank = np.flatnonzero([label is None for label in labels])
+        if 0 < recipe.train_size < len(rows):
+            share = 1 - recipe.train_size / len(rows)
+            chosen, _, rest = one_fold(everything.select(rows), share, self.seed)
+            rows, blank = rows[chosen], np.append(rows[rest], blank)
+        data, extra = everything.select(rows), self._tokens(unlabelled)
+        extra = Corpus.join([everything.corpus.select(blank), extra]) if len(blank) else extra
+        few = len(rows) <= recipe.few and recipe.network != "none"
         if recipe.network == "none" and (vectors or len(extra)):
             log.warning(f"{self.recipe} has no network, so it uses no vectors or unlabelled text")
-        if 0 < recipe.train_size < len(data.corpus):
-            chosen, rest = self._split(data, 1 - recipe.train_size / len(data.corpus))
-            data, extra = data.select(chosen), Corpus.join([data.corpus.select(rest), extra])
 
-        extras = {"vectors": vectors, "cache": cache, "callback": callback}
-        lesson = self._lesson(data, dev, extra, recipe, **extras)
-        members, scores = zip(*(kind.fit(lesson) for kind in members_of(recipe)), strict=True)
-        self.members_, self.sizes_ = list(members), data.sizes
-        typical = Mixture.typical([trust for member in members for trust in member.trust])
-        self._judge([parts[0] for parts in scores], lesson.folds[0].held, typical, refit=True)
+        if few or folds is None:  # scores from a tenth of few documents would say little
+            quick = few or recipe.network == "none" and len(rows) <= FEW and dev is None
+            folds = FOLDS if quick else 1
+        extras = {"vectors": vectors, "encoder": encoder, "cache": cache}
+        apart = self._dev(dev)
+        lesson = self._lesson(
+            data, None if few else apart, folds, extra, recipe, callback, **extras
+        )
+        self.member_names_, self.sizes_ = member_names(recipe, few), data.sizes
+        kinds = [MEMBERS[name] for name in self.member_names_]
+        outcome = teach(kinds, lesson, few)
+
+        self.members_, scores = outcome.members, outcome.held
+        judged = np.concatenate([fold.rows for fold in lesson.folds])
+        held = apart or data.select(judged)
+        if few and apart:
+            scores, judged = [member.scores(held.corpus) for member in self.members_], judged[:0]
+        typical = Mixture.typical([trust for member in self.members_ for trust in member.trust])
+        self._judge(scores, held, typical, refit=True)
+
+        echoes = self.mixture_.logits(np.concatenate(outcome.echoes, axis=1))
+        self.echoes_, self.held_rows_ = Echoes.of(outcome.guessed, echoes), rows[judged]
         return self
 
     def partial_fit(
@@ -120,9 +151,12 @@ class Classifier(Estimator):
                 texts, labels, sample_weight, classes=classes, dev=dev, callback=callback
             )
         data, _ = self._training(texts, labels, sample_weight)
+        data = data.select(np.flatnonzero(data.importance))
         recipe = self.recipe_.continued(settings)
-        extras = {"earlier": float(self.sizes_.sum()), "callback": callback}
-        lesson = self._lesson(data, dev, Corpus.of([]), recipe, **extras)
+        earlier = float(self.sizes_.sum())
+        lesson = self._lesson(
+            data, self._dev(dev), 1, Corpus.of([]), recipe, callback, earlier=earlier
+        )
         first_heads = np.cumsum([0, *(len(member.trust) for member in self.members_[:-1])])
         trusted = zip(
             self.members_, self.mixture_.coefficients[-1, first_heads].tolist(), strict=True
@@ -135,9 +169,8 @@ class Classifier(Estimator):
 
     def _first_encoding(self, texts: Texts) -> tuple[Corpus, Tokenizer]:
         """The training text, and the tokenizer that suits its language."""
-        tokenizer = Tokenizer(
-            self.lang or "", self.tokenizer or "", self.user_words, self.recipe_.strip_markup
-        )
+        tokenizer = Tokenizer(self.lang or "", self.tokenizer or "", self.user_words)
+        tokenizer = replace(tokenizer, **self.recipe_.cleaning)
         if not isinstance(texts, Corpus):
             return tokenizer.encode(checked_texts(texts), self.workers, **self.recipe_.encoding)
         sample = texts.select(range(min(len(texts), 500))).head(200)
@@ -154,56 +187,71 @@ class Classifier(Estimator):
 
     def _training(
         self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None
-    ) -> tuple[Labelled, Corpus]:
-        """The documents to learn from, and those with no label."""
+    ) -> tuple[Labelled, list[Any]]:
+        """Documents with no label have importance 0."""
         data, labels = self._labelled(texts, labels, sample_weight)
         if unknown := self._unknown(labels):
             raise UserError(f"the model has no class {unknown[0]!r}; new classes need a new model")
-        blank = data.corpus.select([n for n, label in enumerate(labels) if label is None])
-        data = data.select(np.flatnonzero(data.importance))
-        if not len(data.corpus.ids):
+        if not data.corpus.lengths[data.importance > 0].any():
             raise UserError("every text is empty, or holds only words that the recipe drops")
-        return data, blank
+        return data, labels
 
     def _unknown(self, labels: list[Any]) -> list[str]:
         place = placer(self.classes_.tolist())
         return sorted({str(label) for label in labels if label is not None and place(label) < 0})
 
-    def _split(self, data: Labelled, share: float) -> tuple[np.ndarray, np.ndarray]:
-        return split(data.corpus, data.targets.argmax(axis=1), share, self.seed)
+    def _dev(self, dev: Dev | None) -> Labelled | None:
+        if dev is None:
+            return None
+        held, labels = self._labelled(*dev)
+        if unknown := self._unknown(labels):
+            log.warning(f"dev labels not used, since training lacks them: {', '.join(unknown)}")
+        return held.select(np.flatnonzero(held.targets.any(axis=1)))
 
     def _lesson(
-        self, data: Labelled, dev: Dev | None, unlabelled: Corpus, recipe: Recipe, **extras: Any
+        self,
+        data: Labelled,
+        dev: Labelled | None,
+        folds: int,
+        unlabelled: Corpus,
+        recipe: Recipe,
+        callback: Callable[[dict[str, Any]], Any] | None,
+        **extras: Any,
     ) -> Lesson:
-        if dev is None:
-            kept, out = self._split(data, min(HELD_OUT_SHARE, HELD_OUT_MOST / len(data.corpus)))
-            fold = Fold(kept, data.select(out))
+        everything, history = np.arange(len(data.corpus)), []
+        if dev is not None:
+            parts = [Fold(everything, dev, everything[:0])]
+        elif folds > 1:
+            parts = many_folds(data, folds, self.seed)
         else:
-            held, labels = self._labelled(*dev)
-            if unknown := self._unknown(labels):
-                log.warning(f"dev labels not used, since training lacks them: {', '.join(unknown)}")
-            known = np.flatnonzero(held.targets.any(axis=1))
-            fold = Fold(np.arange(len(data.corpus)), held.select(known))
+            parts = [
+                one_fold(data, min(HELD_OUT_SHARE, HELD_OUT_MOST / len(everything)), self.seed)
+            ]
+
+        def note(epoch: dict[str, Any]) -> None:
+            history.append(epoch)
+            if callback:
+                callback(epoch)
+
+        self.history_ = history
         running = self.tokenizer_.lang, self.seed, count_workers(self.workers)
-        return Lesson(data, [fold], unlabelled, recipe, *running, **extras)
+        return Lesson(data, parts, unlabelled, recipe, *running, callback=note, **extras)
 
     def _judge(
         self, scores: list[np.ndarray], held: Labelled, mixture: Mixture, refit: bool
     ) -> None:
         """Settle the mixture, given each member's scores on documents that it has not seen."""
         heads = np.concatenate(scores, axis=1)
-        self.mixture_ = mixture = mixture.fitted(heads, held) if refit else mixture
-        probabilities = mixture.consult(
-            [part.__getitem__ for part in scores], len(heads), self.recipe_.sure
-        )
-        self.held_out_ = self.classes_[held.targets.argmax(axis=1)], probabilities
-        first_network_head = len(heads.T[0]) - self.recipe_.design.heads
-        self.network_share_ = float(mixture.shares(heads)[first_network_head:].sum())
+        self.mixture_ = mixture.fitted(heads, held) if refit else mixture
+        logits = self.mixture_.consult([s.__getitem__ for s in scores], len(heads), self._sure)
+        self.held_out_ = self.classes_[held.targets.argmax(axis=1)], mixture.calibrated(logits)
+        linear_heads = self.member_names_.count("linear")
+        self.network_share_ = float(self.mixture_.shares(heads)[linear_heads:].sum())
 
     @property
-    def history_(self) -> list[dict[str, Any]]:
-        """Each epoch's scores."""
-        return [epoch for member in self.members_ for epoch in member.history]
+    def _sure(self) -> float:
+        """Few labels cannot show that one member alone may be trusted."""
+        return 1.0 if "vectors" in self.member_names_ else self.recipe_.sure
 
     def encode(self, texts: Texts) -> Corpus:
         """Tokenize as for training. Every method that takes texts takes the result too."""
@@ -246,7 +294,8 @@ class Classifier(Estimator):
             return member.scores(batch.select(documents))
 
         members = [partial(ask, member) for member in self.members_]
-        probabilities = self.mixture_.consult(members, len(batch), self.recipe_.sure)
+        logits = self.mixture_.consult(members, len(batch), self._sure)
+        probabilities = self.mixture_.calibrated(logits - self.echoes_.within(batch))
         if self.recipe_.priors:
             probabilities[self._meaningless(batch)] = self.sizes_ / self.sizes_.sum()
         return probabilities

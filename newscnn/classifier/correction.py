@@ -24,15 +24,19 @@ STEPS = 30
 
 
 def correction(
-    x: Any, mean: np.ndarray, squares: np.ndarray, logits: np.ndarray, lesson: Lesson
+    x: Any,
+    mean: np.ndarray,
+    squares: np.ndarray,
+    logits: np.ndarray,
+    lesson: Lesson,
+    kept: np.ndarray,
 ) -> np.ndarray:
-    """d, (features, classes), from the documents that the lesson's fold keeps.
+    """d, (features, classes), from the lesson's `kept` documents.
 
     `x` is sparse or dense, and `squares` is the earlier documents' mean x_j^2.
     """
     from scipy.optimize import minimize  # slow to import
 
-    kept = lesson.folds[0].kept
     x, logits, data = x[kept], logits[kept], lesson.data.select(kept)
     size = (x**2).sum() / len(kept) + 1e-9
     freedom = (lesson.recipe.cost or 1) / (FIRMNESS * size + EVIDENCE * lesson.earlier * squares)

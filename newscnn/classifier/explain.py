@@ -1,5 +1,6 @@
 """Why a document got its label: delete each word in turn, and see how far the label's odds fall."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def explain(model: Classifier, text: str, top: int = 5) -> dict[str, Any]:
         words = words.without(stop_words(model.tokenizer_.lang))
     tried = words.commonest()[: BUDGET // len(document.ids)] if len(words.ids) else words.ids
 
-    copies = document.select(np.zeros(len(tried) + 1, int))
+    copies = replace(document, openings=None).select(np.zeros(len(tried) + 1, int))
     deleted = np.repeat(np.append(-1, tried), len(document.ids))  # the first copy stays whole
     logs = model.mixture_.logits(model.scores(copies.keep(copies.ids != deleted)))
     label = model.predict_proba(document).argmax()

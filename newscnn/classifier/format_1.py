@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from newscnn.classifier.echoes import Echoes
+from newscnn.classifier.members import member_names
 from newscnn.classifier.members.features import Features
 from newscnn.classifier.members.inputs import examples
 from newscnn.classifier.members.ngram_kernels import BITS
@@ -36,6 +38,8 @@ def migrate(parts: dict[str, Part]) -> None:
     """In place."""
     recipe, classes = Recipe(**parts["recipe"]["settings"]), len(parts["labels"]["classes"])
     parts["recipe"]["settings"]["priors"], documents = False, 0
+    parts["echoes"] = Echoes.of(Corpus.of([]), np.zeros((0, classes)))._asdict()
+    parts["members"] = {"names": member_names(recipe, few=False)}
     if recipe.network != "none":
         features = Features.from_parts(parts, recipe)
         parts["network"] = _network(parts["network"]["model.keras"], features, classes)

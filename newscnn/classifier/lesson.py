@@ -8,6 +8,8 @@ import numpy as np
 
 from newscnn.classifier.recipes import Recipe
 from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.splits import deal, split
+from newscnn.encoder import Encoder
 from newscnn.wordvec.vectors import WordVectors
 
 
@@ -21,6 +23,10 @@ class Labelled(NamedTuple):
         return Labelled(chosen, self.targets[documents], self.importance[documents])
 
     @property
+    def strata(self) -> np.ndarray:
+        return self.targets.argmax(axis=1)
+
+    @property
     def sizes(self) -> np.ndarray:
         """How much each class is represented."""
         return np.einsum("d,dc->c", self.importance, self.targets)
@@ -31,6 +37,21 @@ class Fold(NamedTuple):
 
     kept: np.ndarray
     held: Labelled
+    rows: np.ndarray  # where the held ones stand in the data; none, if they are a dev set
+
+
+def one_fold(data: Labelled, share: float, seed: int) -> Fold:
+    kept, out = split(data.corpus, data.strata, share, seed)
+    return Fold(kept, data.select(out), out)
+
+
+def many_folds(data: Labelled, count: int, seed: int) -> list[Fold]:
+    """Each document is held out once. Too few documents make one fold, which holds none."""
+    dealt = deal(data.corpus, data.strata, count, seed)
+    held = [np.flatnonzero(dealt == fold) for fold in np.unique(dealt[dealt >= 0])]
+    everything = np.arange(len(dealt))
+    held = held or [everything[:0]]
+    return [Fold(np.setdiff1d(everything, rows), data.select(rows), rows) for rows in held]
 
 
 @dataclass(frozen=True)
@@ -44,6 +65,7 @@ class Lesson:
     workers: int
     earlier: float = 0.0  # how many labelled documents the member has learned from before
     vectors: WordVectors | None = None  # to start from
+    encoder: Encoder | None = None
     cache: dict | None = None  # lessons that share one share their vectors and topics
     callback: Callable[[dict[str, Any]], Any] | None = None  # gets each epoch's scores
 

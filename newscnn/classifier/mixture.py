@@ -50,21 +50,25 @@ class Mixture:
         heads = scores.shape[1]
         return np.einsum("dhc,h->dc", scores, self.coefficients[heads - 1, :heads])
 
+    def calibrated(self, logits: np.ndarray) -> np.ndarray:
+        """As probabilities."""
+        return np.exp(log_probabilities(logits))
+
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(log_probabilities(self.logits(scores)))
+        return self.calibrated(self.logits(scores))
 
     def consult(self, members: Sequence[Ask], documents: int, sure: float) -> np.ndarray:
-        """Probabilities. A member is asked only where none is above `sure` yet."""
+        """Logits. A member is asked only where no probability is above `sure` yet."""
         doubtful = np.arange(documents)
         scores = members[0](doubtful)
-        result = self.probabilities(scores)
+        result = self.logits(scores)
         for ask in members[1:]:
-            still = result[doubtful].max(axis=1) <= sure
+            still = self.calibrated(result[doubtful]).max(axis=1) <= sure
             if not still.any():
                 break
             doubtful = doubtful[still]
             scores = np.concatenate([scores[still], ask(doubtful)], axis=1)
-            result[doubtful] = self.probabilities(scores)
+            result[doubtful] = self.logits(scores)
         return result
 
     def fitted(self, scores: np.ndarray, held: Labelled) -> "Mixture":

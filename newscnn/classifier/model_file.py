@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from newscnn.classifier.echoes import Echoes
 from newscnn.classifier.format_1 import migrate
-from newscnn.classifier.members import members_of
+from newscnn.classifier.members import MEMBERS
 from newscnn.classifier.mixture import Mixture
 from newscnn.classifier.recipes import RECIPES, Recipe
 from newscnn.corpus.filtering import Filter
@@ -22,6 +23,9 @@ def to_parts(model: "Classifier") -> dict[str, Part]:
     stop_words = model.filter_.stop_words
     parts: dict[str, Part] = {
         "recipe": {"name": model.recipe, "settings": asdict(model.recipe_), "seed": model.seed},
+        "members": {"names": model.member_names_},
+        "echoes": model.echoes_._asdict(),
+        "history": {"epochs": model.history_},
         "tokenizer": model.tokenizer_.to_part() | {"stop_words": stop_words},
         "labels": {"classes": model.classes_.tolist(), "sizes": model.sizes_.astype(float)},
         "calibration": asdict(model.mixture_) | {"share": model.network_share_},
@@ -55,7 +59,11 @@ def restore(model: "Classifier", parts: dict[str, Part]) -> None:
         **recipe.changes_from(RECIPES[name][1]),
     )
 
-    model.members_ = [kind.from_parts(parts, recipe, len(classes)) for kind in members_of(recipe)]
+    names, model.history_ = words_in(parts["members"], "names"), list(parts["history"]["epochs"])
+    model.members_ = [MEMBERS[name].from_parts(parts, recipe, len(classes)) for name in names]
+    model.member_names_, digests = names, array_in(parts["echoes"], "digests", np.int64, None)
+    logits = array_in(parts["echoes"], "logits", np.float32, len(digests), len(classes))
+    model.echoes_ = Echoes(digests, logits)
     part, heads = parts["calibration"], sum(len(member.trust) for member in model.members_)
     model.network_share_ = float(part["share"])
     model.mixture_ = Mixture(array_in(part, "coefficients", np.float64, heads, heads))

@@ -7,7 +7,15 @@ from typing import Any
 from newscnn.cnn.settings import DESIGNS, NetworkSettings
 from newscnn.errors import UserError, check_choice, check_range
 
+FEW = 1000  # labelled documents
+ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
+
 TRAINING = ("epochs", "rate", "batch", "optimizer", "anneal", "patience", "balance", "cost")
+# Changing any other setting asks for the network and the SVM, however few the labels.
+ANY_SIZE = (
+    *("few", "encoder", "sure", "priors", "train_size", "features", "ngrams"),
+    *("tokens", "strip_markup", "lemmas"),
+)
 CHOICES: dict[str, tuple[str, ...]] = {
     "tokens": ("all", "words", "no-stop-words", "content"),
     "vectors": ("cbow", "skipgram", "glove", "random"),
@@ -36,6 +44,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "length": (1, 10_000),
     "layers": (1, 10),
     "train_size": (0, 10**9),
+    "few": (0, 3000),
 }
 
 
@@ -73,6 +82,9 @@ class Recipe(NetworkSettings):
     features: int = 300_000  # the most of each kind of n-gram; for chi2-svm, the number chosen
     cost: float = 0.0  # the SVM's C
 
+    encoder: str = "none"  # a pretrained transformer: a folder, or its name on the hub
+    few: int = 0  # up to this many labels, `cotraining.py` takes the network's place
+
     def __post_init__(self) -> None:
         for field in fields(self):
             name, value = field.name, getattr(self, field.name)
@@ -82,14 +94,21 @@ class Recipe(NetworkSettings):
             for item in value if name == "heights" else [value]:
                 if name in RANGES:
                     check_range(name, item, *RANGES[name])
+                elif name == "encoder":
+                    object.__setattr__(self, name, str(item))  # it may be a Path
                 else:
                     check_choice(name, item, CHOICES.get(name, (True, False)))
-        if self.linear == self.network == "none":
+        if self.linear == self.network == self.encoder == "none":
             raise UserError("linear=none and network=none leave nothing to train")
 
     @property
     def uses_topics(self) -> bool:
         return self.weighting == "topic" or "topics" in self.design.reads
+
+    @property
+    def cleaning(self) -> dict[str, Any]:
+        """The tokenizer's settings that depend on the recipe."""
+        return {"strip_markup": self.strip_markup, "openings": self.encoder != "none"}
 
     @property
     def encoding(self) -> dict[str, bool]:
@@ -142,10 +161,15 @@ DEFAULT = Recipe(
     linear="svm",
     compact=True,
     sure=0.8,
+    few=FEW,
 )
 
 RECIPES: dict[str, tuple[str, Recipe]] = {
-    "default": ("Ours: a two-headed CNN mixed with an n-gram SVM", DEFAULT),
+    "default": ("Ours: a CNN mixed with an n-gram SVM; with few labels, co-training", DEFAULT),
+    "pretrained": (
+        "The default's members, and a multilingual transformer that is downloaded once",
+        replace(DEFAULT, encoder=ENCODER, sure=0.95),
+    ),
     "tfidf-svm": ("The default's linear half alone", replace(LINEAR, compact=True)),
     "wtl-cnn": ("WTL-CNN: topic-weighted word2vec, position pooling", WTL),
     "chi2-svm": (
@@ -230,12 +254,16 @@ def recipe_named(name: str, **settings: Any) -> Recipe:
     check_choice("the recipe", name, RECIPES)
     for key in settings:
         check_choice("a setting", key, SETTINGS)
+    if settings.keys() - ANY_SIZE:
+        settings = {"few": 0} | settings
     return replace(RECIPES[name][1], **settings)
 
 
 def parse_setting(key: str, text: str) -> Any:
     """A setting's value from the command line. Heights are written 2,3,4 or 2+3+4."""
     check_choice("a setting", key, SETTINGS)
+    if key == "encoder":
+        return text.strip()
     kind, text = type(getattr(WTL, key)), text.strip().lower()
     try:
         if kind is tuple:

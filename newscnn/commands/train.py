@@ -82,12 +82,12 @@ def train(
 ) -> None:
     """Train a classifier, and print its scores on held-out documents."""
     settings = parse_settings(training.set or [])
-    markup = recipe_named(recipe or "default", **settings).strip_markup
+    cleaning = recipe_named(recipe or "default", **settings).cleaning
     shared.check_output(out, data, start, *training.files)
     from newscnn.evaluation.scores import describe, score
 
     if start is None:
-        tokenizer = replace(shared.new_tokenizer(training.user_dict), strip_markup=markup)
+        tokenizer = replace(shared.new_tokenizer(training.user_dict), **cleaning)
         dataset = training.read(data, tokenizer, shared)
         model = dataset.fit(recipe or "default", settings, shared.seed, shared.workers)
     else:
@@ -125,6 +125,5 @@ def recipes(
             print(f"{key:21}{about}")
         return
     for key, value in vars(recipe_named(name)).items():
-        print(
-            f"{key}={','.join(map(str, value)) if isinstance(value, tuple) else str(value).lower()}"
-        )
+        shown = ",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()
+        print(f"{key}={shown}")

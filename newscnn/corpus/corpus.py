@@ -25,6 +25,7 @@ class Corpus:
     classes: np.ndarray  # (tokens,) uint8 word classes
     offsets: np.ndarray  # (documents + 1,) int64
     vocabulary: Vocabulary
+    openings: np.ndarray | None = None  # (documents,) each text's start as written, if asked for
 
     @staticmethod
     def of(documents: "Documents") -> "Corpus":
@@ -58,13 +59,22 @@ class Corpus:
     def concatenate(parts: Iterable["Corpus"], words: Iterable[str]) -> "Corpus":
         """The same for parts that already number the words alike. `words` is read last."""
         ids, classes = bytearray(), bytearray()  # these grow without a second copy
-        offsets = [np.zeros(1, np.int64)]
+        offsets, openings = [np.zeros(1, np.int64)], []
         for part in parts:
+            if part.openings is not None:
+                openings += part.openings.tolist()
             offsets.append(part.offsets[1:] + len(classes))
             ids += part.ids.tobytes()
             classes += part.classes.tobytes()
         arrays = np.frombuffer(ids, np.int32), np.frombuffer(classes, np.uint8)
-        return Corpus(*arrays, np.concatenate(offsets), Vocabulary(list(words)))
+        whole = Corpus(*arrays, np.concatenate(offsets), Vocabulary(list(words)))
+        return whole.with_openings(openings) if len(openings) == len(whole) else whole
+
+    def with_openings(self, texts: Sequence[str]) -> "Corpus":
+        return replace(self, openings=np.array(texts, object))
+
+    def _openings_of(self, documents: np.ndarray | slice) -> np.ndarray | None:
+        return None if self.openings is None else self.openings[documents]
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -119,7 +129,8 @@ class Corpus:
         starts, stops = self.offsets[chosen], self.offsets[chosen + 1]
         spans = [slice(0, 0), *map(slice, starts.tolist(), stops.tolist())]
         ids, classes = (np.concatenate([a[s] for s in spans]) for a in (self.ids, self.classes))
-        return Corpus(ids, classes, np.append(0, np.cumsum(stops - starts)), self.vocabulary)
+        offsets = np.append(0, np.cumsum(stops - starts))
+        return Corpus(ids, classes, offsets, self.vocabulary, self._openings_of(chosen))
 
     def cuts(self, tokens: int) -> list[int]:
         """Document numbers, from 0 to the end, that cut off runs of about this many tokens."""
@@ -131,7 +142,8 @@ class Corpus:
         for first, last in pairwise(self.cuts(tokens)):
             span = slice(self.offsets[first], self.offsets[last])
             offsets = self.offsets[first : last + 1] - span.start
-            yield Corpus(self.ids[span], self.classes[span], offsets, self.vocabulary)
+            openings = self._openings_of(slice(first, last))
+            yield Corpus(self.ids[span], self.classes[span], offsets, self.vocabulary, openings)
 
     def keep(self, mask: np.ndarray) -> "Corpus":
         """Only the tokens where the mask is true. Every document stays, if only as an empty one."""
@@ -140,7 +152,7 @@ class Corpus:
         kept_before = np.zeros(len(mask) + 1, np.min_scalar_type(len(mask)))
         kept_before[1:] = mask
         offsets = np.cumsum(kept_before, out=kept_before)[self.offsets].astype(np.int64)
-        return Corpus(self.ids[mask], self.classes[mask], offsets, self.vocabulary)
+        return Corpus(self.ids[mask], self.classes[mask], offsets, self.vocabulary, self.openings)
 
     def without(self, words: Collection[str]) -> "Corpus":
         if not words:
@@ -171,6 +183,12 @@ class Corpus:
         points, ids = np.unique(letters[places], return_inverse=True)
         alphabet = Vocabulary(list(map(chr, points.tolist())))
         return Corpus(ids.astype(np.int32), classes, starts[self.offsets], alphabet)
+
+    def with_characters(self) -> "Corpus":
+        """Each document's words, and then their characters."""
+        both = Corpus.join([self, self.spelled()])
+        words, characters = map(both.select, np.arange(len(both)).reshape(2, -1))
+        return words.followed_by(characters)
 
     def followed_by(self, other: "Corpus") -> "Corpus":
         """Each document with the other's of the same number after it. They share a vocabulary."""

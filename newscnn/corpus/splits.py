@@ -25,6 +25,19 @@ def split(
     return np.flatnonzero(~held[copy_of]), np.flatnonzero(held[copy_of])
 
 
+def deal(corpus: Corpus, strata: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Each document's fold. A class's only text gets -1: a model must see it to know the class."""
+    firsts, copy_of = distinct(corpus)
+    order = np.random.default_rng(seed).permutation(len(firsts))
+    order = order[np.argsort(strata[firsts][order], kind="stable")]
+    dealt = np.empty(len(firsts), int)
+    dealt[order] = np.arange(len(order)) % folds
+    for label in np.unique(strata):
+        if len(set(dealt[texts := copy_of[strata == label]])) == 1:
+            dealt[texts] = -1
+    return dealt[copy_of]
+
+
 def distinct(corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
     """Where each distinct text first stands, and which of them each document is."""
     spans = (corpus.ids[start:stop] for start, stop in pairwise(corpus.offsets))

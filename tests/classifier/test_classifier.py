@@ -45,7 +45,7 @@ def test_a_text_among_much_longer_ones_gets_the_same_probabilities(model, news):
 
 def test_the_same_seed_gives_the_same_model_and_leaves_global_randomness_alone(model, news):
     np.random.seed(1)
-    again = Classifier(workers=1).fit(news.texts, news.labels)
+    again = Classifier(few=0, workers=1).fit(news.texts, news.labels)
     assert np.array_equal(again.scores(news.test_texts), model.scores(news.test_texts))
     assert np.random.random() == np.random.RandomState(1).random()
 

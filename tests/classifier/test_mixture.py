@@ -29,6 +29,8 @@ def test_a_later_member_is_asked_only_about_the_doubtful_documents():
         asked.extend(documents)
         return np.array([[[0.0, 3]]])
 
-    result = Mixture(np.array([[1.0, 0], [1, 1]])).consult([first.__getitem__, second], 3, 0.9)
+    result = Mixture(np.array([[1.0, 0], [1, 1]])).calibrated(
+        Mixture(np.array([[1.0, 0], [1, 1]])).consult([first.__getitem__, second], 3, 0.9)
+    )
     assert asked == [1]
     np.testing.assert_allclose(result[:, 1], 1 / (1 + np.exp([9, -2, -9])))

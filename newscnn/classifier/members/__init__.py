@@ -1,12 +1,14 @@
 """The members of a classifier. Each scores documents in its own way, behind one interface."""
 
-from typing import Any, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
 from newscnn.classifier.lesson import Lesson
-from newscnn.classifier.members.linear import Linear
+from newscnn.classifier.members.linear import Linear, TaughtNGrams
+from newscnn.classifier.members.meaning import TopicShares, VectorMean
 from newscnn.classifier.members.network import Network
+from newscnn.classifier.members.pretrained import Pretrained
 from newscnn.classifier.recipes import Recipe
 from newscnn.corpus.corpus import Corpus
 from newscnn.storage.archive import Part
@@ -14,6 +16,8 @@ from newscnn.topics import LDA
 
 
 class Member(Protocol):
+    SAY: ClassVar[float]  # its usual weight in co-training, as a `Pupil`; 0 if it learns alone
+
     @classmethod
     def fit(cls, lesson: Lesson) -> tuple[Self, list[np.ndarray]]:
         """A trained member, and for each fold the scores from one that never saw its documents."""
@@ -34,10 +38,6 @@ class Member(Protocol):
     def knows(self, corpus: Corpus) -> np.ndarray:
         """For each token, whether it means anything to this member."""
 
-    @property
-    def history(self) -> list[dict[str, Any]]:
-        """Each epoch's scores, if it has epochs."""
-
     def topics(self, corpus: Corpus) -> tuple[LDA, np.ndarray] | None:
         """Its topic model, if it has one, and the documents' shares of the topics."""
 
@@ -48,9 +48,30 @@ class Member(Protocol):
     def from_parts(cls, parts: dict[str, Part], recipe: Recipe, classes: int) -> Self: ...
 
 
-# Under the recipe's setting that names it, or says "none". The cheapest to ask comes first.
-MEMBERS: dict[str, type[Member]] = {"linear": Linear, "network": Network}
+class Pupil(Member, Protocol):
+    """A member that co-training can teach: its score is x . weights + bias."""
+
+    @classmethod
+    def untaught(cls, text: Corpus, pool: Corpus, lesson: Lesson) -> tuple[Self, Any]:
+        """One that has made its features from the text, with no labels; and the pool's x."""
+
+    def taught(self, weights: np.ndarray, bias: np.ndarray) -> Self: ...
 
 
-def members_of(recipe: Recipe) -> list[type[Member]]:
-    return [kind for setting, kind in MEMBERS.items() if getattr(recipe, setting) != "none"]
+# The cheapest to ask comes first.
+MEMBERS: dict[str, Any] = {
+    "linear": Linear,
+    "network": Network,
+    "ngrams": TaughtNGrams,
+    "vectors": VectorMean,
+    "topics": TopicShares,
+    "encoder": Pretrained,
+}
+
+
+def member_names(recipe: Recipe, few: bool) -> list[str]:
+    """With few labels, three members that teach each other take the network's place."""
+    names = [name for name in ("linear", "network", "encoder") if getattr(recipe, name) != "none"]
+    if few:
+        names[names.index("network") : names.index("network") + 1] = ["ngrams", "vectors", "topics"]
+    return names

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 
 from newscnn.classifier.lesson import Labelled, Lesson
-from newscnn.classifier.members.ngrams import is_short
-from newscnn.classifier.members.unsupervised import learn_topics, word_vectors
+from newscnn.classifier.members.unsupervised import learn_topics, reads_characters, word_vectors
 from newscnn.classifier.recipes import Recipe
 from newscnn.corpus.corpus import CONTENT, Corpus
 from newscnn.corpus.vocabulary import Vocabulary
@@ -34,12 +33,9 @@ class Features:
     @classmethod
     def fit(cls, data: Labelled, lesson: Lesson) -> Self:
         recipe, text = lesson.recipe, data.corpus
-        characters = recipe.characters and lesson.lang != "en" and is_short(text)
+        characters = reads_characters(text, lesson)
         text = Corpus.join([text, lesson.unlabelled]) if len(lesson.unlabelled) else text
-        if characters:
-            both = Corpus.join([text, text.spelled()])
-            words, letters = map(both.select, np.arange(len(both)).reshape(2, -1))
-            text = words.followed_by(letters)
+        text = text.with_characters() if characters else text
         # The papers fit vectors and topics on every word, and we on those that the network reads.
         text = text.trimmed(recipe.min_count, recipe.vocabulary if recipe.compact else None)
         known = min(len(text.vocabulary), recipe.vocabulary)

@@ -1,7 +1,7 @@
 """The linear member: score = x . weights + bias, over the features of `ngrams.py`."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from newscnn.storage.archive import Part, array_in
 
 @dataclass(eq=False)
 class Linear:
+    PART: ClassVar[str] = "linear"
+    SAY: ClassVar[float] = 0
+
     ngrams: NGrams
     weights: Rows  # (features, classes), in units of `step`
     step: float
@@ -63,7 +66,8 @@ class Linear:
         typical = x.sum(axis=0) / x.sign().sum(axis=0)
         mean, squares = shares[used] * typical, shares[used] * typical**2
         scores = x @ weights[used] + self.bias
-        change = correction(x, mean, squares, trust * scores, lesson) / trust
+        kept = lesson.folds[0].kept
+        change = correction(x, mean, squares, trust * scores, lesson, kept) / trust
         weights[used] += change
         return self.of(ngrams, weights, self.bias - mean @ change, lesson.recipe.compact)
 
@@ -81,24 +85,35 @@ class Linear:
     def knows(self, corpus: Corpus) -> np.ndarray:
         return self.ngrams.knows(corpus)
 
-    @property
-    def history(self) -> list[dict[str, Any]]:
-        return []
-
     def topics(self, corpus: Corpus) -> None:
         return None
 
     def to_parts(self) -> dict[str, Part]:
         weights = self.weights.array[:, : len(self.bias)]
         own = {"weights": weights, "step": self.step, "bias": self.bias}
-        return {"linear": self.ngrams.to_part() | own}
+        return {self.PART: self.ngrams.to_part() | own}
 
     @classmethod
     def from_parts(cls, parts: dict[str, Part], recipe: Recipe, classes: int) -> Self:
-        part, kind = parts["linear"], np.int8 if recipe.compact else np.float32
+        part, kind = parts[cls.PART], np.int8 if recipe.compact else np.float32
         ngrams = NGrams.from_part(part)
         weights = Rows.of(array_in(part, "weights", kind, ngrams.width, classes), kind)
         del part["weights"]  # the next member can use the memory
         if not np.isfinite(part["step"]):
             raise ValueError("the weights' step is not a number")
         return cls(ngrams, weights, part["step"], array_in(part, "bias", np.float32, classes))
+
+
+class TaughtNGrams(Linear):
+    """The same kind of model, with weights from co-training. It knows the unlabelled n-grams."""
+
+    PART, SAY = "ngrams", 1.5
+
+    @classmethod
+    def untaught(cls, text: Corpus, pool: Corpus, lesson: Lesson) -> tuple[Self, Any]:
+        ngrams = fit_ngrams(lesson, pool)
+        nothing = cls.of(ngrams, np.zeros((1, 1)), np.zeros(1), lesson.recipe.compact)
+        return nothing, ngrams.matrix(pool)
+
+    def taught(self, weights: np.ndarray, bias: np.ndarray) -> Self:
+        return self.of(self.ngrams, weights, bias, compact=self.weights.array.dtype == np.int8)

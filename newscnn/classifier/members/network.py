@@ -1,7 +1,7 @@
 """The network member: `Features`, and a network that reads them. Only training imports Keras."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -22,22 +22,23 @@ PROBES = 512  # made-up documents
 
 @dataclass(eq=False)
 class Network:
+    SAY: ClassVar[float] = 0
+
     features: Features
     weights: Weights
     classes: int
-    history: list[dict[str, Any]]
 
     @classmethod
     def fit(cls, lesson: Lesson) -> tuple[Self, list[np.ndarray]]:
         """Training is slow, so with one fold the network that is judged is the one that stays."""
-        data, ((kept, held), *others) = lesson.data, lesson.folds
+        data, ((kept, held, _), *others) = lesson.data, lesson.folds
         if not others:
             member = cls._new(data.select(kept), lesson)._trained(data.select(kept), held, lesson)
             return member, [member.scores(held.corpus)]
 
         nothing, quiet, scores = data.select(kept[:0]), replace(lesson, callback=None), []
         start = cls._new(data, lesson)
-        for kept, held in lesson.folds:
+        for kept, held, _ in lesson.folds:
             twin = replace(start, features=start.features.weighted_by(data.select(kept)))
             scores.append(twin._trained(data.select(kept), nothing, quiet).scores(held.corpus))
         return start._trained(data, nothing, lesson), scores
@@ -55,7 +56,7 @@ class Network:
                 examples(features, t).per_document["mean"] for t in (data[0], lesson.unlabelled)
             ]
             weights |= pretrain(np.concatenate(means), recipe, lesson.seed)
-        return cls(features, weights, lesson.classes, [])
+        return cls(features, weights, lesson.classes)
 
     def _trained(self, data: Labelled, dev: Labelled, lesson: Lesson) -> Self:
         from newscnn.cnn.training import Split, train
@@ -68,17 +69,17 @@ class Network:
         taught, held = (
             Split(examples(self.features, part.corpus), *part[1:]) for part in (data, dev)
         )
-        weights, history = train(self.weights, taught, held, recipe, lesson.seed, lesson.callback)
-        return self._with(weights, history)
+        weights, _ = train(self.weights, taught, held, recipe, lesson.seed, lesson.callback)
+        return self._with(weights)
 
-    def _with(self, weights: Weights, history: list[dict[str, Any]]) -> Self:
+    def _with(self, weights: Weights) -> Self:
         if self.features.recipe.compact:
             weights = {name: rounded(w) if "_table" in name else w for name, w in weights.items()}
-        return replace(self, weights=weights, history=history)
+        return replace(self, weights=weights)
 
     def continued(self, lesson: Lesson, trust: float) -> Self:
         """Train on the new documents, then undo what would make it forget the earlier ones."""
-        ((kept, held),) = lesson.folds
+        ((kept, held, _),) = lesson.folds
         data = lesson.data.select(kept)
         new = self._trained(data, held, lesson)
 
@@ -87,7 +88,7 @@ class Network:
         weights = {
             name: old + share * (new.weights[name] - old) for name, old in self.weights.items()
         }
-        new = self._with(weights, new.history)
+        new = self._with(weights)
 
         # On text of no class, the mean scores stay as they were.
         probes = self.features.random_text(np.resize(data.corpus.lengths, PROBES), lesson.seed)
@@ -114,7 +115,7 @@ class Network:
         weights, vectors = dict(self.weights), self.features.vectors
         if vectors and "table" in weights and np.array_equal(weights["table"][1:], vectors.vectors):
             del weights["table"]  # the file holds the vectors once
-        return self.features.to_parts() | {"network": weights, "history": {"epochs": self.history}}
+        return self.features.to_parts() | {"network": weights}
 
     @classmethod
     def from_parts(cls, parts: dict[str, Part], recipe: Recipe, classes: int) -> Self:
@@ -126,6 +127,6 @@ class Network:
             del parts["vectors"]
         if any(len(weights[name]) != features.known + 1 for name in weights if "table" in name):
             raise ValueError("the network disagrees with the vocabulary")
-        member = cls(features, weights, classes, list(parts["history"]["epochs"]))
+        member = cls(features, weights, classes)
         member.scores(Corpus.of([[]]))  # each layer checks the shapes of its weights
         return member

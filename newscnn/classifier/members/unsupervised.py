@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from newscnn.classifier.lesson import Lesson
+from newscnn.classifier.members.ngrams import is_short
 from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.tokenizer.cleaning import normalise
 from newscnn.errors import UserError
@@ -17,12 +18,20 @@ from newscnn.wordvec.vectors import WordVectors
 VECTOR_TOKENS = 30_000_000  # what word2vec reads when the recipe leaves the epochs open
 
 
+def reads_characters(text: Corpus, lesson: Lesson) -> bool:
+    return lesson.recipe.characters and lesson.lang != "en" and is_short(text)
+
+
+def telling(text: Corpus, share: float) -> Corpus:
+    """Without words that are in over this share of the documents. They crowd into every topic."""
+    rare = document_frequencies(text) <= max(share * len(text), 10)
+    return text.keep(rare[text.ids]) if rare.any() else text
+
+
 def learn_topics(text: Corpus, lesson: Lesson) -> LDA:
     recipe = lesson.recipe
-    if recipe.tokens in ("all", "words"):
-        # With no stop list, words in over a tenth of the documents would crowd into every topic.
-        telling = document_frequencies(text) <= max(len(text) / 10, 10)
-        text = text.keep(telling[text.ids]) if telling.any() else text
+    if recipe.tokens in ("all", "words"):  # there was no stop list
+        text = telling(text, share=0.1)
     running: dict[str, Any] = {"seed": lesson.seed, "workers": lesson.workers}
     lda = LDA(recipe.topics, recipe.alpha / recipe.topics, iterations=recipe.sweeps, **running)
     return _fit_once(lda, text, lesson.cache)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache, lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from typing import TYPE_CHECKING
 
 from newscnn.corpus.corpus import Corpus
-from newscnn.corpus.tokenizer.cleaning import normalise, strip_markup
+from newscnn.corpus.tokenizer.cleaning import normalise, opening, strip_markup
 from newscnn.corpus.tokenizer.languages import LANGUAGES, judge_language
 from newscnn.corpus.tokenizer.processes import in_order
 from newscnn.corpus.tokenizer.segmenters import (
@@ -28,6 +28,8 @@ BATCH_CHARACTERS = 2**20
 VERSION = 2  # in 1, a user's word was cut out of any other
 REMEMBERED = 2**18  # keys, in a stream
 
+Cut = tuple[list[bytes], list[str] | None]  # each text's keys, one a line; and the openings
+
 
 @dataclass(frozen=True)
 class Tokenizer:
@@ -38,6 +40,7 @@ class Tokenizer:
     user_words: Sequence[str] = ()
     strip_markup: bool = False
     version: int = VERSION  # of the rules. A stored model keeps those that it was trained under
+    openings: bool = False  # also keep the start of each text as written, for an encoder
 
     def __post_init__(self) -> None:
         check_choice("lang", self.lang or "en", LANGUAGES)
@@ -66,7 +69,7 @@ class Tokenizer:
         """
         batches, settled = self.batches(texts)
         lexicon = settled._new_lexicon(tags)
-        parts = map(lexicon.encode, settled._cut_all(batches, workers))
+        parts = starmap(lexicon.encode, settled._cut_all(batches, workers))
         return Corpus.concatenate(_counted(parts), lexicon.words), settled
 
     def batches(self, texts: Iterable[str]) -> tuple[Iterator[list[str]], "Tokenizer"]:
@@ -83,24 +86,25 @@ class Tokenizer:
     ) -> Iterator[Corpus]:
         """A corpus for each batch, in memory that does not grow. An empty batch is a pause."""
         lexicon = self._new_lexicon(tags)
-        for documents in self._cut_all(batches, workers, patience=5):
-            yield lexicon.encode(documents).compact()
+        for documents, openings in self._cut_all(batches, workers, patience=5):
+            yield lexicon.encode(documents, openings).compact()
             if lexicon.keys.count > REMEMBERED:
                 lexicon = self._new_lexicon(tags)
 
     def _cut_all(
         self, batches: Iterable[list[str]], workers: int | None, patience: float = 1
-    ) -> Iterator[list[bytes]]:
+    ) -> Iterator[Cut]:
         # Splitting at spaces is about as quick as sending the text to another process.
         return in_order(self._cut, batches, 1 if self.name == "whitespace" else workers, patience)
 
-    def _cut(self, texts: list[str]) -> list[bytes]:
-        """Each text's keys, one a line. This is the part that runs in other processes."""
-        cleaned: Iterable[str] = map(strip_markup, texts) if self.strip_markup else texts
-        if self.name != "whitespace":  # segmented text is taken exactly as it is
-            cleaned = map(normalise, cleaned)
+    def _cut(self, texts: list[str]) -> Cut:
+        """This is the part that runs in other processes."""
+        texts = list(map(strip_markup, texts)) if self.strip_markup else texts
+        # Segmented text is taken exactly as it is.
+        cleaned = texts if self.name == "whitespace" else map(normalise, texts)
         cuts = map(_segmenter(self).cut, cleaned)
-        return [(keys + "\n").encode(errors="surrogatepass") for keys in cuts]
+        documents = [(keys + "\n").encode(errors="surrogatepass") for keys in cuts]
+        return documents, list(map(opening, texts)) if self.openings else None
 
     def _new_lexicon(self, tags: bool) -> "Lexicon":
         from newscnn.corpus.tokenizer.lexicon import Lexicon

@@ -32,6 +32,11 @@ def _nfkc(text: str) -> str:
     return "".join(map(_nfkc, PIECES.findall(text)))
 
 
+def opening(text: str) -> str:
+    """More than an encoder reads, with single spaces."""
+    return " ".join(text.lstrip()[:10_000].split())[:1280]
+
+
 def strip_markup(text: str) -> str:
     """Remove HTML tags and web addresses, and decode entities such as &amp;."""
     return html.unescape(MARKUP.sub(" ", text))

@@ -26,14 +26,15 @@ class Lexicon:
         self.ids: dict[str, int] = defaultdict(count().__next__, {"": -1})  # a blank is no word
         self.key_ids, self.key_classes = bytearray(), bytearray()
 
-    def encode(self, documents: list[bytes]) -> Corpus:
+    def encode(self, documents: list[bytes], openings: list[str] | None = None) -> Corpus:
         """Each key ends in a newline. The result's vocabulary grows with later batches."""
         offsets = np.cumsum([0, *(document.count(b"\n") for document in documents)])
         numbers, new_keys = self.keys.number(b"".join(documents), int(offsets[-1]))
         self._describe(new_keys)
         ids = np.frombuffer(self.key_ids, np.int32)[numbers]
         classes = np.frombuffer(self.key_classes, np.uint8)[numbers]
-        return Corpus(ids, classes, offsets, Vocabulary(self.words)).keep(ids >= 0)
+        corpus = Corpus(ids, classes, offsets, Vocabulary(self.words)).keep(ids >= 0)
+        return corpus if openings is None else corpus.with_openings(openings)
 
     def _describe(self, keys: list[str]) -> None:
         words = [key.partition("\t")[0].strip() for key in keys]
