@@ -21,7 +21,14 @@ from newscnn.classifier.members import MEMBERS, Member, member_names
 from newscnn.classifier.members.ngrams import BATCH
 from newscnn.classifier.mixture import Mixture
 from newscnn.classifier.recipes import FEW, Recipe, recipe_named
-from newscnn.classifier.targets import checked_labels, classes_among, targets_of
+from newscnn.classifier.targets import (
+    ONE_LABEL,
+    checked_labels,
+    classes_among,
+    each,
+    labels_in,
+    targets_of,
+)
 from newscnn.corpus.corpus import PUNCTUATION, Corpus
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.labels import placer
@@ -54,12 +61,14 @@ class Classifier(Estimator):
     tokenizer_: Tokenizer
     filter_: Filter
     classes_: np.ndarray
+    multi_: bool  # whether a document gets a list of labels
     sizes_: np.ndarray  # the documents that it has learned from, in each class
     member_names_: list[str]
     members_: list[Member]
     mixture_: Mixture
     held_out_: tuple[np.ndarray, np.ndarray]  # after training: true labels, and probabilities
     held_rows_: np.ndarray  # their places among the texts, unless they were a dev set
+    folds_: int
     echoes_: Echoes
     history_: list[dict[str, Any]]  # the scores of each epoch, or each round of co-training
     network_share_: float
@@ -92,6 +101,12 @@ class Classifier(Estimator):
         self.filter_ = Filter(recipe.tokens, self.stop_words, recipe.lemmas).settled(lang)
         labels = checked_labels(labels, len(corpus))
         self.classes_ = classes_among(labels if classes is None else classes)
+        self.multi_ = tuple in map(type, labels)
+        if self.multi_ and not recipe.takes_several_labels:
+            raise UserError(
+                f"{self.recipe} gives one label a document. For several, use default, tfidf-svm, "
+                "pretrained or a CNN"
+            )
 
         everything, labels = self._training(corpus, labels, sample_weight)
         rows = np.flatnonzero(everything.importance)
@@ -123,10 +138,10 @@ class Classifier(Estimator):
         held = apart or data.select(judged)
         if few and apart:
             scores, judged = [member.scores(held.corpus) for member in self.members_], judged[:0]
-        typical = Mixture.typical([trust for member in self.members_ for trust in member.trust])
+        typical = Mixture.typical([t for member in self.members_ for t in member.trust], data)
         self._judge(scores, held, typical, refit=True)
 
-        echoes = self.mixture_.logits(np.concatenate(outcome.echoes, axis=1))
+        echoes = self.mixture_.weighted(np.concatenate(outcome.echoes, axis=1))
         self.echoes_, self.held_rows_ = Echoes.of(outcome.guessed, echoes), rows[judged]
         return self
 
@@ -169,7 +184,8 @@ class Classifier(Estimator):
 
     def _first_encoding(self, texts: Texts) -> tuple[Corpus, Tokenizer]:
         """The training text, and the tokenizer that suits its language."""
-        tokenizer = Tokenizer(self.lang or "", self.tokenizer or "", self.user_words)
+        if not isinstance(tokenizer := self.tokenizer, Tokenizer):
+            tokenizer = Tokenizer(self.lang or "", tokenizer or "", self.user_words)
         tokenizer = replace(tokenizer, **self.recipe_.cleaning)
         if not isinstance(texts, Corpus):
             return tokenizer.encode(checked_texts(texts), self.workers, **self.recipe_.encoding)
@@ -183,7 +199,9 @@ class Classifier(Estimator):
         labels = checked_labels(labels, len(corpus))
         importance = checked_importance(sample_weight, len(corpus))
         importance[[label is None for label in labels]] = 0
-        return Labelled(corpus, targets_of(labels, self.classes_), importance), labels
+        if not self.multi_ and any(type(own) is tuple and len(own) != 1 for own in labels):
+            raise UserError(ONE_LABEL)
+        return Labelled(corpus, targets_of(labels, self.classes_), importance, self.multi_), labels
 
     def _training(
         self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None
@@ -198,7 +216,7 @@ class Classifier(Estimator):
 
     def _unknown(self, labels: list[Any]) -> list[str]:
         place = placer(self.classes_.tolist())
-        return sorted({str(label) for label in labels if label is not None and place(label) < 0})
+        return sorted({str(label) for _, label in each(labels) if place(label) < 0})
 
     def _dev(self, dev: Dev | None) -> Labelled | None:
         if dev is None:
@@ -206,7 +224,7 @@ class Classifier(Estimator):
         held, labels = self._labelled(*dev)
         if unknown := self._unknown(labels):
             log.warning(f"dev labels not used, since training lacks them: {', '.join(unknown)}")
-        return held.select(np.flatnonzero(held.targets.any(axis=1)))
+        return held.select(np.flatnonzero(held.importance if self.multi_ else held.targets.any(1)))
 
     def _lesson(
         self,
@@ -233,7 +251,7 @@ class Classifier(Estimator):
             if callback:
                 callback(epoch)
 
-        self.history_ = history
+        self.history_, self.folds_ = history, len(parts)
         running = self.tokenizer_.lang, self.seed, count_workers(self.workers)
         return Lesson(data, parts, unlabelled, recipe, *running, callback=note, **extras)
 
@@ -244,7 +262,10 @@ class Classifier(Estimator):
         heads = np.concatenate(scores, axis=1)
         self.mixture_ = mixture.fitted(heads, held) if refit else mixture
         logits = self.mixture_.consult([s.__getitem__ for s in scores], len(heads), self._sure)
-        self.held_out_ = self.classes_[held.targets.argmax(axis=1)], mixture.calibrated(logits)
+        self.held_out_ = (
+            labels_in(held.targets, self.classes_, self.multi_),
+            mixture.calibrated(logits),
+        )
         linear_heads = self.member_names_.count("linear")
         self.network_share_ = float(self.mixture_.shares(heads)[linear_heads:].sum())
 
@@ -313,15 +334,17 @@ class Classifier(Estimator):
         return np.log(np.maximum(self.predict_proba(texts), 1e-300))
 
     def predict(self, texts: Texts) -> np.ndarray:
-        best = self.predict_proba(texts).argmax(axis=1)
-        return self.classes_[best]
+        """A label for each text; or a list of them, if the training labels were lists."""
+        probabilities = self.predict_proba(texts)
+        return labels_in(self.mixture_.chosen(probabilities), self.classes_, self.multi_)
 
     def score(
         self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None = None
     ) -> float:
-        """Accuracy, over the documents that have a label."""
+        """Accuracy, over the documents that have a label. Of several, all must be right."""
         data, _ = self._labelled(corpus := self.encode(texts), labels, sample_weight)
-        right = data.targets[np.arange(len(corpus)), self.predict_proba(corpus).argmax(axis=1)]
+        probabilities = self.predict_proba(corpus)
+        right = (self.mixture_.chosen(probabilities) == data.targets).all(axis=1)
         return float(np.average(right, weights=data.importance))
 
     def known_share(self, texts: Texts) -> float:

@@ -60,7 +60,7 @@ class Run:
     def next_opinions(self, ridges: list[Ridge]) -> list[Opinion]:
         total = self.total()
         guesses = np.exp(log_probabilities(SHARPNESS * total / _spread(total)))
-        guesses[self.kept] = self.labels
+        guesses[self.kept] = self.labels  # of several labels, a guess is at the main one
         guesses -= guesses.mean(axis=0)
         guesses[self.kept] *= self.importance
         opinions = []

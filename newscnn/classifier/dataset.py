@@ -22,7 +22,11 @@ class Split(NamedTuple):
     def parted(self) -> tuple["Split", Corpus]:
         """The documents that have a label, and the rest."""
         blank = np.array([label is None for label in self.labels], bool)
-        return self.select(np.flatnonzero(~blank)), self.corpus.select(np.flatnonzero(blank))
+        labelled = self.select(np.flatnonzero(~blank))
+        if tuple in map(type, self.labels):  # so that every part of it is seen to be multi-label
+            lists = (own if type(own) is tuple else (own,) for own in labelled.labels)
+            labelled = labelled._replace(labels=np.fromiter(lists, object))
+        return labelled, self.corpus.select(np.flatnonzero(blank))
 
 
 @dataclass
@@ -38,16 +42,8 @@ class Dataset:
     def fit(
         self, recipe: str, settings: dict[str, Any], seed: int, workers: int | None, **options: Any
     ) -> Classifier:
-        model = Classifier(
-            recipe,
-            lang=self.tokenizer.lang,
-            tokenizer=self.tokenizer.name,
-            user_words=self.tokenizer.user_words,
-            stop_words=self.stop_words,
-            seed=seed,
-            workers=workers,
-            **settings,
-        )
+        reading: dict[str, Any] = {"tokenizer": self.tokenizer, "stop_words": self.stop_words}
+        model = Classifier(recipe, seed=seed, workers=workers, **reading, **settings)
         extras: dict[str, Any] = {"unlabelled": self.unlabelled or (), "vectors": self.vectors}
         corpus, labels = self.train
         return model.fit(corpus, labels, dev=self.dev, **extras, **options)

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from newscnn.classifier.recipes import SETTINGS
+from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.errors import UserError, check_choice
 
 PARAMETERS = ("recipe", "lang", "tokenizer", "stop_words", "user_words", "seed", "workers")
@@ -18,7 +19,7 @@ class Estimator:
         recipe: str = "default",
         *,
         lang: str | None = None,
-        tokenizer: str | None = None,
+        tokenizer: str | Tokenizer | None = None,
         stop_words: Sequence[str] | None = None,
         user_words: Sequence[str] = (),
         seed: int = 0,

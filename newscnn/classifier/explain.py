@@ -27,7 +27,8 @@ def explain(model: Classifier, text: str, top: int = 5) -> dict[str, Any]:
     deleted = np.repeat(np.append(-1, tried), len(document.ids))  # the first copy stays whole
     logs = model.mixture_.logits(model.scores(copies.keep(copies.ids != deleted)))
     label = model.predict_proba(document).argmax()
-    odds = logs[:, label] - np.logaddexp.reduce(np.delete(logs, label, axis=1), axis=1)
+    others = 0 if model.multi_ else np.logaddexp.reduce(np.delete(logs, label, axis=1), axis=1)
+    odds = logs[:, label] - others
     effects = odds[0] - odds[1:]
     strongest = [n for n in np.argsort(-effects, kind="stable")[:top] if effects[n] > 1e-4]
     return {

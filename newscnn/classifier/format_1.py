@@ -53,6 +53,7 @@ def migrate(parts: dict[str, Part]) -> None:
     # Every member was always asked, so only the last row of coefficients is known.
     last = array_in(parts["calibration"], "coefficients", np.float64, None)
     parts["calibration"]["coefficients"] = np.vstack([np.zeros((len(last) - 1, len(last))), last])
+    parts["calibration"] |= {"offsets": np.zeros((len(last), classes)), "multi": False, "fewest": 1}
 
 
 def _linear(part: Part, classes: int, documents: int) -> Part:

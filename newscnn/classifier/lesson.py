@@ -17,14 +17,21 @@ class Labelled(NamedTuple):
     corpus: Corpus
     targets: np.ndarray  # (documents, classes): true for a document's own
     importance: np.ndarray  # (documents,): scikit-learn's sample_weight
+    multi: bool = False  # whether a document may have any number of labels
 
     def select(self, documents: np.ndarray) -> "Labelled":
         chosen = self.corpus.select(documents)
-        return Labelled(chosen, self.targets[documents], self.importance[documents])
+        return Labelled(chosen, self.targets[documents], self.importance[documents], self.multi)
 
     @property
     def strata(self) -> np.ndarray:
-        return self.targets.argmax(axis=1)
+        """Each document's rarest class."""
+        return (self.targets / (1 + self.targets.sum(axis=0, dtype=np.float32))).argmax(axis=1)
+
+    @property
+    def log_shares(self) -> np.ndarray:
+        """The logits of a model that knows only how common each class is."""
+        return np.log((self.sizes + 1) / (self.importance.sum() + 2)).astype(np.float32)
 
     @property
     def sizes(self) -> np.ndarray:

@@ -66,4 +66,7 @@ def restore(model: "Classifier", parts: dict[str, Part]) -> None:
     model.echoes_ = Echoes(digests, logits)
     part, heads = parts["calibration"], sum(len(member.trust) for member in model.members_)
     model.network_share_ = float(part["share"])
-    model.mixture_ = Mixture(array_in(part, "coefficients", np.float64, heads, heads))
+    coefficients = array_in(part, "coefficients", np.float64, heads, heads)
+    offsets = array_in(part, "offsets", np.float64, heads, len(classes))
+    model.multi_ = bool(part["multi"])
+    model.mixture_ = Mixture(coefficients, offsets, model.multi_, int(part["fewest"]))

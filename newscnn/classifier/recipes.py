@@ -106,6 +106,10 @@ class Recipe(NetworkSettings):
         return self.weighting == "topic" or "topics" in self.design.reads
 
     @property
+    def takes_several_labels(self) -> bool:
+        return self.linear in ("none", "svm") and (self.network == "none" or "cnn" in self.network)
+
+    @property
     def cleaning(self) -> dict[str, Any]:
         """The tokenizer's settings that depend on the recipe."""
         return {"strip_markup": self.strip_markup, "openings": self.encoder != "none"}

@@ -23,6 +23,7 @@ class Split(NamedTuple):
     examples: Examples
     targets: np.ndarray  # (documents, classes): true for a document's own
     importance: np.ndarray  # (documents,) how much each counts in the loss
+    multi: bool = False  # whether a document may have any number of labels
 
 
 @reusing_memory()
@@ -44,7 +45,7 @@ def train(
     groups = length_groups(lengths, size, settings.epochs)
     steps = math.ceil(len(examples) / size)
     model = Model(partial(logits, classes=targets.shape[1]), start, settings, seed)
-    model.compile(optimizer(settings, steps * settings.epochs), head_losses)
+    model.compile(optimizer(settings, steps * settings.epochs), head_losses(data.multi))
 
     history: list[dict[str, Any]] = []
     best, best_epoch, best_weights = (-1.0, 0.0), 0, None
@@ -77,7 +78,8 @@ def train(
 
 def balanced(data: Split, power: float) -> np.ndarray:
     """Each document's importance over its class's size to this power, at mean 1."""
-    sizes = data.targets @ data.targets.sum(axis=0)
+    counts = data.targets.sum(axis=0)
+    sizes = np.where(data.targets, counts, counts.max() or 1).min(axis=1)  # its rarest class's
     importance = data.importance * sizes ** -float(power)
     return (importance / importance.mean()).astype(np.float32)
 
@@ -88,15 +90,23 @@ def optimizer(settings: NetworkSettings, steps: int) -> keras.optimizers.Optimiz
     return kind(falling if settings.anneal else settings.rate)
 
 
-def head_losses(targets: Any, logits: Any) -> Any:
+def head_losses(multi: bool) -> Callable[[Any, Any], Any]:
     """Cross-entropy. Each head of a network, (documents, heads, classes), has to be right alone."""
-    repeated = keras.ops.broadcast_to(targets[:, None], logits.shape)
-    return keras.ops.mean(keras.ops.categorical_crossentropy(repeated, logits, True), axis=1)
+
+    def loss(targets: Any, logits: Any) -> Any:
+        ops = keras.ops
+        repeated = ops.broadcast_to(targets[:, None], logits.shape)
+        if multi:  # a yes or no for each class
+            return ops.mean(ops.sum(ops.binary_crossentropy(repeated, logits, True), 2), axis=1)
+        return ops.mean(ops.categorical_crossentropy(repeated, logits, True), axis=1)
+
+    return loss
 
 
 def evaluate(weights: Weights, data: Split, settings: NetworkSettings) -> tuple[float, float]:
     """Accuracy and loss."""
     scores = predict(weights, data.examples, settings, data.targets.shape[1]).mean(axis=1)
-    right = data.targets[np.arange(len(scores)), scores.argmax(axis=1)]
-    losses = head_losses(data.targets.astype(np.float32), scores[:, None])
+    chosen = scores > 0 if data.multi else np.eye(scores.shape[1])[scores.argmax(axis=1)]
+    right = (chosen == data.targets).all(axis=1)
+    losses = head_losses(data.multi)(data.targets.astype(np.float32), scores[:, None])
     return float(right.mean()), float(keras.ops.mean(losses))

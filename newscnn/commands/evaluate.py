@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from newscnn.commands.options import Data, Model, Report, Shared, flag, option
 from newscnn.commands.predict import predictions
-from newscnn.errors import UserError
 from newscnn.progress import log
 
 SHOWN = 30  # mistakes in the report
@@ -31,11 +30,9 @@ def eval_(
 
     shared.check_table(mistakes, model, data)
     shared.check_output(report, model, data)
+    shared.check_distinct({"--mistakes": mistakes, "--report": report})
     if report:
         from newscnn.evaluation.report import write_evaluation
-
-        if report == mistakes:
-            raise UserError("--mistakes and --report need two different files")
     classifier = shared.classifier(model)
     truth, rows, unlabelled = [], [], 0
     place = placer(classifier.classes_.tolist())
@@ -47,16 +44,19 @@ def eval_(
                 continue
             truth.append(document.label)
             rows.append(row)
-            label, probability = str(classifier.classes_[row.argmax()]), round(float(row.max()), 4)
-            if row.argmax() != place(document.label):
-                mistake = probability, label, document.label, document.text, document.source
+            chosen = classifier.mixture_.chosen(row[None])[0].nonzero()[0]
+            if set(chosen.tolist()) != set(map(place, document.labels)):
+                probability = round(float(classifier.mixture_.sureness(row[None])[0]), 4)
+                predicted = shared.joined(classifier.classes_[chosen])
+                given = shared.joined(document.labels)
+                mistake = probability, predicted, given, document.text, document.source
                 if report:
                     surest = heapq.nlargest(SHOWN, [*surest, mistake])
                 if write:
                     names = "probability", "predicted", "label", "text", "source"
                     write(list(zip(names, mistake, strict=True))[::-1])
+        scores = score(truth, np.array(rows), classifier)
 
-    scores = score(truth, np.array(rows), classifier.classes_)
     scores["unlabelled"] = unlabelled
     if unlabelled:
         log.warning(f"{data}: left out {unlabelled:,} unlabelled documents")

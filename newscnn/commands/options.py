@@ -2,8 +2,9 @@
 
 import inspect
 import logging
+import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
@@ -41,6 +42,8 @@ Keep = Annotated[str, option("WHICH", "all, words, no-stop-words or content.")]
 UserDict = Annotated[str | None, option("FILE", "Words never to split, one a line.")]
 EncodingErrors = Annotated[str, option("HOW", "strict, or replace.")]
 ListEncoding = Annotated[str, option("NAME", "Of word lists, class names and vector files.")]
+Settings = Annotated[list[str] | None, option("KEY=VALUE", "Change a setting; repeatable.")]
+DateColumn = Annotated[str | None, option("C", "For --report. Default: one with a usual name.")]
 SPELLED_OUT = {"none": "", "tab": "\t", "\\t": "\t"}  # what is hard to type
 
 
@@ -96,6 +99,11 @@ class Shared:
         own = {f.name: getattr(self, f.name) for f in fields(ReadOptions) if f.name in vars(self)}
         own["label_column"] = tuple(self.label_column or ())
         return ReadOptions(**own, text_columns=tuple(self.text_column or ()))
+
+    def joined(self, labels: Iterable[Any]) -> str:
+        from newscnn.corpus.reading.corrections import joined
+
+        return joined(labels, self.label_separator)
 
     def texts(self, path: str) -> Iterator["Document"]:
         from newscnn.corpus.reading import read_texts
@@ -153,6 +161,11 @@ class Shared:
 
         self.check_output(path, *inputs)
         check_writable(path or "")
+
+    def check_distinct(self, outputs: dict[str, str | None]) -> None:
+        paths = {name: os.path.realpath(path) for name, path in outputs.items() if path}
+        if len(set(paths.values())) < len(paths):
+            raise UserError(f"{' and '.join(paths)} need different files")
 
     def check_output(self, path: str | None, *inputs: str | None) -> None:
         from newscnn.storage.files import check_output

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
-from newscnn.classifier.recipes import RECIPES, parse_settings, recipe_named
-from newscnn.commands.options import Data, Out, Shared, StopWords, UserDict, option
+from newscnn.classifier.recipes import FEW, RECIPES, parse_settings, recipe_named
+from newscnn.commands.options import Data, Out, Settings, Shared, StopWords, UserDict, option
 from newscnn.errors import UserError
 from newscnn.progress import log
 
 if TYPE_CHECKING:
+    from newscnn.classifier.classifier import Classifier
     from newscnn.classifier.dataset import Dataset
     from newscnn.corpus.tokenizer import Tokenizer
 
@@ -19,11 +20,11 @@ if TYPE_CHECKING:
 class Training:
     """The options that `train` and `compare` share."""
 
-    dev: Annotated[str | None, option("DATA", "Picks the epoch. Default: a tenth of DATA.")] = None
+    dev: Annotated[str | None, option("DATA", "Calibrates. Default: part of DATA.")] = None
     test: Annotated[str | None, option("DATA", "Scored at the end.")] = None
-    unlabelled: Annotated[str | None, option("TEXT", "More text for vectors and topics.")] = None
+    unlabelled: Annotated[str | None, option("TEXT", "More text to learn from.")] = None
     vectors: Annotated[str | None, option("FILE", "Start from these word vectors.")] = None
-    set: Annotated[list[str] | None, option("KEY=VALUE", "Change a setting; repeatable.")] = None
+    set: Settings = None
     stop_words: StopWords = None
     user_dict: UserDict = None
 
@@ -45,8 +46,7 @@ class Training:
         if not continued and len(summary.classes) < 2:
             only = next(iter(summary.classes))
             raise UserError(f"{data}: training needs two or more classes; all are {only!r}")
-        tokens = len(labelled.corpus.ids)
-        log.info(f"language {tokenizer.lang}, tokenizer {tokenizer.name}, {tokens:,} tokens")
+        log.info(tokenizer.describe(labelled.corpus))
         labelled, blank = labelled.parted()
         dataset = Dataset(tokenizer, shared.words(self.stop_words), labelled, unlabelled=blank)
         for name, path in (("dev", self.dev), ("test", self.test)):
@@ -84,8 +84,6 @@ def train(
     settings = parse_settings(training.set or [])
     cleaning = recipe_named(recipe or "default", **settings).cleaning
     shared.check_output(out, data, start, *training.files)
-    from newscnn.evaluation.scores import describe, score
-
     if start is None:
         tokenizer = replace(shared.new_tokenizer(training.user_dict), **cleaning)
         dataset = training.read(data, tokenizer, shared)
@@ -102,18 +100,40 @@ def train(
     model.save(out)
     log.info(f"saved {out}")
 
-    results: list[tuple[str, str, Any, Any]] = [
-        ("dev", str(training.dev), *model.held_out_)
-        if dataset.dev
-        else ("held-out", data + ", not those it knew before" * bool(start), *model.held_out_)
-    ]
+    if dataset.dev:
+        print_scores("dev", str(training.dev), model, *model.held_out_)
+    else:
+        print_scores("held-out", held_out_of(data, model, bool(start)), model, *model.held_out_)
     if test := dataset.test:
-        results.append(("test", str(training.test), test.labels, model.predict_proba(test.corpus)))
-    for name, source, truth, probabilities in results:
-        if len(truth):
-            print(f"{name} {describe(score(truth, probabilities, model.classes_), source)}\n")
-        else:
-            log.warning("too few documents to hold any out, so there are no scores")
+        print_scores("test", str(training.test), model, test.labels, model.predict_proba(test[0]))
+    if not start:
+        mention_pretrained(model)
+
+
+def held_out_of(data: str, model: "Classifier", continued: bool = False) -> str:
+    if continued:
+        return f"{data}, not those it knew before"
+    return f"{data}, each out of fold" if model.folds_ > 1 else data
+
+
+def print_scores(
+    name: str, source: str, model: "Classifier", truth: Any, probabilities: Any
+) -> None:
+    from newscnn.evaluation.scores import describe, score
+
+    if len(truth):
+        digits = 2 if name == "held-out" and len(truth) < 1000 else 4  # no more than they can show
+        print(f"{name} {describe(score(truth, probabilities, model), source, digits)}\n")
+    else:
+        log.warning("too few documents to hold any out, so there are no scores")
+
+
+def mention_pretrained(model: "Classifier") -> None:
+    if model.recipe == "default" and model.sizes_.sum() <= FEW:
+        log.info(
+            "With so few labels, --recipe pretrained usually makes fewer errors. It needs the "
+            "pretrained extra, and downloads a model of 220 MB once"
+        )
 
 
 def recipes(

@@ -11,17 +11,19 @@ from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
 
+import numpy as np
+
 from newscnn import __version__
 from newscnn.classifier.dataset import Dataset
-from newscnn.classifier.recipes import Recipe, recipe_named
-from newscnn.corpus.splits import split
+from newscnn.classifier.recipes import FEW, Recipe, recipe_named
+from newscnn.corpus.splits import deal, split
 from newscnn.errors import UserError, import_extra
-from newscnn.evaluation.scores import score
+from newscnn.evaluation.scores import answers, score
 from newscnn.progress import log
 from newscnn.storage.files import StrPath
 
 Record = dict[str, Any]
-MEASURES = ("accuracy", "macro_f1")
+MEASURES = ("accuracy", "micro_f1", "macro_f1")
 
 _fitted: dict[int, dict] = {}  # the latest seed's vectors and topics, in this process
 _one_at_a_time = threading.Lock()  # a run uses every core
@@ -38,23 +40,26 @@ class Run:
     def recipe(self) -> Recipe:
         return recipe_named(self.name, **self.fixed | self.varied)
 
-    def __call__(self, dataset: Dataset, workers: int | None) -> Record:
-        assert dataset.test is not None
+    def __call__(self, folds: list[Dataset], workers: int | None) -> Record:
+        """Train on each fold's documents, and score all their test documents together."""
+        seconds, truth, parts = {"train_seconds": 0.0, "test_seconds": 0.0}, [], []
         with _one_at_a_time:
             if self.seed not in _fitted:
                 _fitted.clear()
-            cache, start = _fitted.setdefault(self.seed, {}), time.perf_counter()
-            model = dataset.fit(
-                self.name, self.fixed | self.varied, self.seed, workers, cache=cache
-            )
-            trained = time.perf_counter()
-            probabilities = model.predict_proba(dataset.test.corpus)
-            seconds = {
-                "train_seconds": trained - start,
-                "test_seconds": time.perf_counter() - trained,
-            }
-        scores = score(dataset.test.labels, probabilities, model.classes_)
-        return vars(self) | seconds | {"scores": scores, "history": model.history_}
+            cache, settings = _fitted.setdefault(self.seed, {}), self.fixed | self.varied
+            for dataset in folds:
+                assert dataset.test is not None
+                start = time.perf_counter()
+                model = dataset.fit(self.name, settings, self.seed, workers, cache=cache)
+                trained = time.perf_counter()
+                parts.append(model.predict_proba(dataset.test.corpus))
+                seconds["train_seconds"] += trained - start
+                seconds["test_seconds"] += time.perf_counter() - trained
+                truth += dataset.test.labels.tolist()
+        _, actual, chosen = answers(truth, probabilities := np.concatenate(parts), model)
+        right = "".join("01"[same] for same in (actual == chosen).all(axis=1).tolist())
+        scores = {"scores": score(truth, probabilities, model), "right": right}
+        return vars(self) | seconds | scores | {"history": model.history_}
 
 
 def finish(
@@ -64,13 +69,14 @@ def finish(
     seed: int,
     workers: int | None,
     cluster: str | None = None,
+    folds: int | None = None,
 ) -> list[Record]:
     """Each run's record: from the results file if it is there, or else made and added to it.
 
     `datasets` holds the text with markup stripped (True), left in (False), or both.
     """
-    datasets = with_test(datasets, seed)
-    digests = {markup: dataset.digest() for markup, dataset in datasets.items()}
+    parted = with_test(datasets, folds, seed)
+    digests = {markup: [part.digest() for part in parts] for markup, parts in parted.items()}
     described = (
         repr((__version__, digests[r.recipe.strip_markup], r.recipe, r.seed)) for r in runs
     )
@@ -78,9 +84,9 @@ def finish(
     done = read_results(results)
     waiting = {key: run for key, run in zip(keys, runs, strict=True) if key not in done}
     log.info(f"{len(waiting)} of {len(runs)} runs to do; finished runs are kept in {results}")
-    here = ((key, run(datasets[run.recipe.strip_markup], workers)) for key, run in waiting.items())
+    here = ((key, run(parted[run.recipe.strip_markup], workers)) for key, run in waiting.items())
     try:
-        for key, record in on_cluster(waiting, datasets, workers, cluster) if cluster else here:
+        for key, record in on_cluster(waiting, parted, workers, cluster) if cluster else here:
             done[key] = record
             with open(results, "a", encoding="ascii") as file:
                 print(json.dumps({"run": key} | record), file=file)
@@ -90,18 +96,28 @@ def finish(
     return [done[key] | vars(run) for key, run in zip(keys, runs, strict=True)]
 
 
-def with_test(datasets: dict[bool, Dataset], seed: int) -> dict[bool, Dataset]:
-    """Without a test set, hold out the same stratified fifth of each."""
+def with_test(
+    datasets: dict[bool, Dataset], folds: int | None, seed: int
+) -> dict[bool, list[Dataset]]:
+    """Without a test set, hold out a stratified fifth; or, of few documents, each in turn."""
     cleanest = datasets[max(datasets)]
     if cleanest.test:
-        return datasets
-    kept, held = split(*cleanest.train, 0.2, seed)
-    if not len(held):
-        raise UserError("too few documents to hold a fifth out; give more, or --test")
-    return {
-        markup: replace(dataset, train=dataset.train.select(kept), test=dataset.train.select(held))
-        for markup, dataset in datasets.items()
-    }
+        return {markup: [dataset] for markup, dataset in datasets.items()}
+    corpus, labels = cleanest.train
+    strata = np.array([str(label) for label in labels])
+    if (folds := folds or (5 if len(labels) <= FEW else 1)) > 1:
+        dealt = deal(corpus, strata, folds, seed)
+        held = [np.flatnonzero(dealt == fold) for fold in np.unique(dealt[dealt >= 0])]
+    else:
+        held = [split(corpus, strata, 0.2, seed)[1]]
+    if not sum(map(len, held)):
+        raise UserError("too few documents to hold any out; give more, or --test")
+
+    def part(whole: Dataset, rows: np.ndarray) -> Dataset:
+        train = whole.train.select(np.setdiff1d(np.arange(len(labels)), rows))
+        return replace(whole, train=train, test=whole.train.select(rows))
+
+    return {markup: [part(whole, rows) for rows in held] for markup, whole in datasets.items()}
 
 
 def read_results(path: StrPath) -> dict[str, Record]:
@@ -124,7 +140,7 @@ def read_results(path: StrPath) -> dict[str, Record]:
 
 
 def on_cluster(
-    runs: dict[str, Run], datasets: dict[bool, Dataset], workers: int | None, address: str
+    runs: dict[str, Run], datasets: dict[bool, list[Dataset]], workers: int | None, address: str
 ) -> Iterator[tuple[str, Record]]:
     dask = import_extra("distributed", "cluster")
     try:
@@ -152,9 +168,9 @@ def summarise(records: list[Record]) -> list[Record]:
     systems = defaultdict(list)
     for record in records:
         systems[title(record)].append(record)
-    rows = []
+    rows, first = [], next(iter(systems.values()))
     for name, runs in systems.items():
-        row = runs[0] | {"title": name, "runs": len(runs)}
+        row = runs[0] | {"title": name, "runs": len(runs), "gain": paired_gain(runs, first)}
         for measure in MEASURES:
             values = [run["scores"][measure] for run in runs]
             row[measure] = mean(values), stdev(values) if len(values) > 1 else 0.0
@@ -164,10 +180,37 @@ def summarise(records: list[Record]) -> list[Record]:
     return rows
 
 
-def tabulate(rows: list[Record]) -> list[list[str]]:
-    def cells(row: Record) -> list[str]:
-        form = "{:.4f} ± {:.4f}" if row["runs"] > 1 else "{:.4f}"
-        scores = (form.format(*row[measure]) for measure in MEASURES)
-        return [row["title"], *scores, f"{row['train_seconds']:.1f}", f"{row['test_seconds']:.1f}"]
+def paired_gain(runs: list[Record], others: list[Record]) -> tuple[float, float]:
+    """The gain in accuracy, and half the width of its 95% interval.
 
-    return [["system", "accuracy", "macro F1", "training s", "testing s"], *map(cells, rows)]
+    Both systems meet the same documents under the same seeds. The gain varies with each, so the
+    two variances are added, with Satterthwaite's degrees of freedom.
+    """
+    from scipy.special import stdtrit  # Student's t
+
+    def marks(records: list[Record]) -> np.ndarray:
+        return np.array([list(map(int, record["right"])) for record in records])
+
+    gains = marks(runs) - marks(others)  # (seeds, documents)
+    sources = [means for means in (gains.mean(axis=1), gains.mean(axis=0)) if len(means) > 1]
+    variances = np.array([means.var(ddof=1) / len(means) for means in sources])
+    if not variances.any():
+        return float(gains.mean()), 0.0
+    freedom = variances.sum() ** 2 / np.sum(variances**2 / [len(means) - 1 for means in sources])
+    return float(gains.mean()), float(stdtrit(freedom, 0.975) * np.sqrt(variances.sum()))
+
+
+def tabulate(rows: list[Record]) -> list[list[str]]:
+    names = {"accuracy": "accuracy", "micro_f1": "micro F1", "macro_f1": "macro F1"}
+    if "confusion" in rows[0]["scores"]:  # with one label a document, micro F1 is accuracy
+        del names["micro_f1"]
+
+    def cells(row: Record) -> list[str]:
+        form, (gain, half) = "{:.4f} ± {:.4f}" if row["runs"] > 1 else "{:.4f}", row["gain"]
+        scores = (form.format(*row[measure]) for measure in names)
+        times = (f"{row[key]:.1f}" for key in ("train_seconds", "test_seconds"))
+        paired = f"{gain:+.4f} ({gain - half:+.4f} to {gain + half:+.4f})"
+        return [row["title"], *scores, *times, "" if row is rows[0] else paired]
+
+    gain = "accuracy over the first (95% interval)"
+    return [["system", *names.values(), "training s", "testing s", gain], *map(cells, rows)]

@@ -11,7 +11,7 @@ from newscnn.evaluation.compare import Record, tabulate, title
 from newscnn.storage.files import StrPath, atomic_write
 
 jinja2 = import_extra("jinja2", "report")
-Section = dict[str, Any]  # a heading, and a "table", a "figure", a "confusion" or "mistakes"
+Section = dict[str, Any]  # a heading, and what report.html is to show under it
 MEASURES = {"precision": "precision", "recall": "recall", "f1": "F1"}
 
 
@@ -31,12 +31,13 @@ def write_evaluation(
             "table": table,
             "figure": figures.bars(list(classes), series),
         },
-        {"heading": "Confusion matrix", "confusion": scores},
+        *_confusion("Confusion matrix", scores),
         *_learning_curves({recipe: history}),
         {"heading": "The most confident mistakes", "mistakes": mistakes},
     ]
     summary = f"accuracy {scores['accuracy']:.4f}, macro F1 {scores['macro_f1']:.4f}"
-    _write(path, f"{recipe}: {summary}", sections)
+    summary += "" if "confusion" in scores else f", micro F1 {scores['micro_f1']:.4f}"
+    write_page(path, f"{recipe}: {summary}", sections)
 
 
 def write_comparison(path: StrPath, rows: list[Record]) -> None:
@@ -55,9 +56,13 @@ def write_comparison(path: StrPath, rows: list[Record]) -> None:
         *(section for key in rows[0]["varied"] for section in _against(key, rows)),
         *_learning_curves({row["title"]: row["history"] for row in rows}),
         {"heading": "F1 for each class, first seed", "table": [["system", *labels], *by_class]},
-        *({"heading": f"Confusion matrix: {r['title']}", "confusion": r["scores"]} for r in rows),
+        *(
+            s
+            for row in rows
+            for s in _confusion(f"Confusion matrix: {row['title']}", row["scores"])
+        ),
     ]
-    _write(path, f"Comparison on {rows[0]['scores']['documents']:,} test documents", sections)
+    write_page(path, f"Comparison on {rows[0]['scores']['documents']:,} test documents", sections)
 
 
 def write_topic_choice(path: StrPath, rows: list[tuple[int, float, float]]) -> None:
@@ -70,7 +75,12 @@ def write_topic_choice(path: StrPath, rows: list[tuple[int, float, float]]) -> N
         sections.append(
             {"heading": name, "figure": figures.lines({name: (topics, values)}, "topics", "")}
         )
-    _write(path, "Choosing the number of topics", sections)
+    write_page(path, "Choosing the number of topics", sections)
+
+
+def _confusion(heading: str, scores: dict[str, Any]) -> list[Section]:
+    """Several labels a document have none."""
+    return [{"heading": heading, "confusion": scores}] if "confusion" in scores else []
 
 
 def _learning_curves(histories: dict[str, list[dict]]) -> Iterator[Section]:
@@ -103,8 +113,9 @@ def _against(key: str, rows: list[Record]) -> Iterator[Section]:
         yield {"heading": f"{name} against {key}", "figure": figures.lines(series, key, name)}
 
 
-def _write(path: StrPath, heading: str, sections: list[Any]) -> None:
+def write_page(path: StrPath, heading: str, sections: list[Any], lang: str = "") -> None:
     source = files("newscnn.evaluation").joinpath("report.html").read_text("utf-8")
-    page = jinja2.Template(source, autoescape=True).render(heading=heading, sections=sections)
+    template = jinja2.Template(source, autoescape=True)
+    page = template.render(heading=heading, sections=sections, lang=lang * (len(lang) == 2))
     with atomic_write(path) as file:
         file.write(page.encode(errors="backslashreplace"))

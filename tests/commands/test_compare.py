@@ -1,4 +1,5 @@
 import json
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -30,8 +31,9 @@ def test_runs_are_recorded_and_a_rerun_skips_them(run, sample):
     command = ["compare", sample / "en-train.tsv", "--recipes", "tfidf-svm,naive-bayes"]
     command += ["--vary", "features=5,5000", "--seeds", 2]
     first = run(*command, "--report", "r.html")
-    assert len(records()) == 8 and {r["scores"]["documents"] for r in records()} == {60}
+    assert len(records()) == 8 and {r["scores"]["documents"] for r in records()} == {300}
     few, many = (float(line.split()[2]) for line in first.out.splitlines()[1:3])
+    assert re.search(r"\+0\.\d+ \(\+0\.\d+ to \+0\.\d+\)", first.out.splitlines()[2])
     assert few < many and "±" in first.out and "accuracy against features" in Page("r.html").text
 
     again = run(*command)
@@ -56,6 +58,7 @@ def test_vectors_and_topics_are_fitted_once(run, sample, monkeypatch):
         "wtl-cnn",
         "--vary",
         "gamma/mu=1/1,1.5/0.5",
+        "--folds=1",
         *small,
     )
     assert [r["varied"] for r in records()] == [{"gamma": 1, "mu": 1}, {"gamma": 1.5, "mu": 0.5}]

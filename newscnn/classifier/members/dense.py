@@ -49,9 +49,9 @@ class Dense:
     @classmethod
     def fit(cls, lesson: Lesson) -> tuple[Self, list[np.ndarray]]:
         """Logistic regression, as a correction to a model that knows only the classes' sizes."""
-        corpus, targets = lesson.data.corpus, lesson.data.targets
+        corpus = lesson.data.corpus
         member, x = cls.untaught(corpus, corpus, lesson)
-        start = member.taught(np.zeros((x.shape[1], lesson.classes)), np.log(targets.sum(0) + 1))
+        start = member.taught(np.zeros((x.shape[1], lesson.classes)), lesson.data.log_shares)
         scores = []
         for kept, held, rows in lesson.folds:
             twin = start._corrected(x, lesson, kept, trust=1.0)

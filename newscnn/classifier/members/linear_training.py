@@ -42,7 +42,7 @@ class LinearTrainer:
     """Makes the features once, in shards of (documents, offsets, columns, values)."""
 
     def __init__(self, ngrams: NGrams, lesson: Lesson) -> None:
-        corpus, targets, self.importance = lesson.data
+        corpus, targets, self.importance, _ = lesson.data
         self.ngrams, self.lesson, self.targets = ngrams, lesson, Rows.of(targets, np.int8)
         self.rng, workers = np.random.default_rng(lesson.seed), lesson.workers
         self.cost = lesson.recipe.cost or (0.25 if is_short(corpus) else 1.0)  # few words overfit

@@ -49,6 +49,8 @@ class Network:
         recipe, features = lesson.recipe, Features.fit(data, lesson)
         table, blank = first_table(features, lesson.seed), examples(features, Corpus.of([[]]))
         weights = first_weights(table, blank, recipe, lesson.classes, lesson.seed)
+        for head in range(recipe.design.heads) if data.multi else ():
+            weights[f"output_{head}_bias"] = data.log_shares  # most answers are "no"
         if "mean" in recipe.design.reads and recipe.pretrain_epochs:
             from newscnn.cnn.autoencoder import pretrain
 

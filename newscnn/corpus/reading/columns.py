@@ -52,7 +52,9 @@ def added_columns(names: Sequence[str]) -> dict[str, int]:
     """The places of the columns that `newscnn label` has added, if it has."""
     bare = [fold(name).rstrip("0123456789") for name in names]  # a second review is review_2
     places = {name: place for place, name in enumerate(bare) if name in ADDED}
-    return places if "suggested" in places else {}
+    if not {"final", "suggested"} <= places.keys():
+        return {}
+    return {name: place for name, place in places.items() if place >= places["final"]}
 
 
 def stripped(rows: Iterable[Sequence[Any]]) -> list[list[str]]:

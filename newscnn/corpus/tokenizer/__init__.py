@@ -112,6 +112,9 @@ class Tokenizer:
         loaded = cache(lambda: _segmenter(self))  # with no text, no dictionary is needed
         return Lexicon((lambda key: loaded().is_content(key)) if tags else None)
 
+    def describe(self, corpus: Corpus) -> str:
+        return f"language {self.lang}, tokenizer {self.name}, {len(corpus.ids):,} tokens"
+
     def to_part(self) -> Part:
         return {"settings": asdict(self)}
 
