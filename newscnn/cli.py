@@ -14,7 +14,17 @@ from collections.abc import Callable
 
 import typer
 
-from newscnn.commands import compare, dedupe, evaluate, predict, tokenize, topics, train, vectors
+from newscnn.commands import (
+    compare,
+    dedupe,
+    evaluate,
+    label,
+    predict,
+    tokenize,
+    topics,
+    train,
+    vectors,
+)
 from newscnn.commands.options import with_shared_options
 from newscnn.errors import UserError
 from newscnn.heap import use_one_heap
@@ -35,8 +45,8 @@ def group(about: str, *commands: Callable[..., None]) -> typer.Typer:
 
 
 app = group(
-    "Sort Chinese, Japanese, Korean and English news into categories.",
-    *(train.train, evaluate.eval_, predict.predict, train.recipes, compare.compare),
+    "Sort news into categories: in Chinese, Japanese, Korean, English or any other language.",
+    *(label.label, train.train, evaluate.eval_, predict.predict, train.recipes, compare.compare),
     *(tokenize.tokenize, dedupe.dedupe),
 )
 app.add_typer(

@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -32,21 +33,25 @@ def _svg(draw: Callable[[Any], None], height: float) -> str:
 
 
 def lines(series: dict[str, tuple[Sequence[Any], Sequence[float]]], across: str, up: str) -> str:
+    from matplotlib.dates import ConciseDateFormatter
+
     def draw(axes: Any) -> None:
         for number, (name, (x, y)) in enumerate(series.items()):
             dashes = ("-", "--", ":")[number // 10 % 3]  # there are ten colours
             axes.plot(x, y, dashes, marker="o" if len(x) <= 30 else "", markersize=4, label=name)
             if all(isinstance(value, int) for value in x):
                 axes.locator_params("x", integer=True)
+            if isinstance(x[0], date):
+                axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
         axes.set(xlabel=across, ylabel=up)
         if len(series) > 1:
-            axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+            axes.legend(axes.lines, list(series), loc="upper left", bbox_to_anchor=(1, 1))
 
     return _svg(draw, 3.2)
 
 
-def bars(names: Sequence[str], series: dict[str, list[float]]) -> str:
-    """Scores from 0 to 1: a group of bars for each name."""
+def bars(names: Sequence[str], series: dict[str, list[float]], limit: float | None = 1) -> str:
+    """A group of bars for each name."""
 
     def draw(axes: Any) -> None:
         places, thickness = np.arange(len(names)), 0.8 / len(series)
@@ -55,7 +60,8 @@ def bars(names: Sequence[str], series: dict[str, list[float]]) -> str:
                 places - 0.4 + number * thickness, values, thickness, align="edge", label=name
             )
         axes.set_yticks(places, names)
-        axes.set(xlim=(0, 1), ylim=(len(names) - 0.5, -0.5))
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        axes.set(xlim=(0, limit), ylim=(len(names) - 0.5, -0.5))
+        if len(series) > 1:
+            axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
-    return _svg(draw, 0.8 + 0.13 * len(names) * len(series))
+    return _svg(draw, 0.8 + 0.13 * len(names) * max(len(series), 2))

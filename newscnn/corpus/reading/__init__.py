@@ -14,6 +14,7 @@ from typing import IO, Any
 from newscnn.corpus.labels import Names, spelled
 from newscnn.corpus.reading import records
 from newscnn.corpus.reading.columns import judge
+from newscnn.corpus.reading.corrections import corrected
 from newscnn.corpus.reading.documents import SUFFIXES, Document, ReadOptions, take_head
 from newscnn.corpus.reading.folders import read_folder
 from newscnn.corpus.reading.lines import head_before_pause, read_lines
@@ -38,13 +39,20 @@ WRITTEN_LIST = re.compile(r"""\[\s*((['"].*['"]|[\d, ]*))\s*\]""")  # as pandas 
 
 def read_labelled(path: StrPath, options: ReadOptions = DEFAULTS) -> Iterator[Document]:
     """The documents of a labelled file or folder. A blank label cell gives the label None."""
+    return (document for _, document in read_sheet(path, options))
+
+
+def read_sheet(
+    path: StrPath, options: ReadOptions, labelled: bool = True
+) -> Iterator[tuple[Document, Document]]:
+    """Each document with the label of its label column, and with any correction in `final`."""
     names, empty = Names(), True
-    for document in _read(path, options, labelled=True):
-        empty = False
+    for given in _read(path, options, labelled):
+        document, empty = corrected(given, options.label_separator), False
         for label in () if document.label in names.sources else document.labels:
             names.add(label, document.source)
-        yield document
-    if not names.sources:
+        yield given, document
+    if empty or labelled and not names.sources:
         raise UserError(
             f"{display_name(path)}: there are no {'documents' if empty else 'labels'} in it"
         )
