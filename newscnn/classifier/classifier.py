@@ -97,8 +97,8 @@ class Classifier(Estimator):
         check_range("folds", 1 if folds is None else folds, 1, 100)
         encoder = None if recipe.encoder == "none" else open_encoder(recipe.encoder)
         corpus, self.tokenizer_ = self._first_encoding(texts)
-        lang = self.tokenizer_.lang
-        self.filter_ = Filter(recipe.tokens, self.stop_words, recipe.lemmas).settled(lang)
+        wanted = Filter(recipe.tokens, self.stop_words, recipe.lemmas)
+        self.filter_ = wanted.settled(*self.tokenizer_.languages)
         labels = checked_labels(labels, len(corpus))
         self.classes_ = classes_among(labels if classes is None else classes)
         self.multi_ = tuple in map(type, labels)
@@ -190,7 +190,7 @@ class Classifier(Estimator):
         if not isinstance(texts, Corpus):
             return tokenizer.encode(checked_texts(texts), self.workers, **self.recipe_.encoding)
         sample = texts.select(range(min(len(texts), 500))).head(200)
-        return texts, tokenizer.settled(map(" ".join, sample))
+        return texts, tokenizer.settled(map(" ".join, sample)).having_seen(texts)
 
     def _labelled(
         self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None = None

@@ -51,8 +51,8 @@ def restore(model: "Classifier", parts: dict[str, Part]) -> None:
     name = name if name in RECIPES else "default"  # the file holds every setting
     model.set_params(  # so that a clone would train the same model
         recipe=name,
-        lang=tokenizer.lang,
-        tokenizer=tokenizer.name,
+        lang=None if tokenizer.by_script else tokenizer.lang,
+        tokenizer=None if tokenizer.by_script else tokenizer.name,
         stop_words=stop_words,
         user_words=tokenizer.user_words,
         seed=parts["recipe"]["seed"],

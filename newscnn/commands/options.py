@@ -51,7 +51,9 @@ SPELLED_OUT = {"none": "", "tab": "\t", "\\t": "\t"}  # what is hard to type
 class Shared:
     """The options of every command that reads text."""
 
-    lang: Annotated[str | None, option("zh|ja|ko|en", "Default: judged from the script.")] = None
+    lang: Annotated[
+        str | None, option("CODE", "zh, ja, ko, en or other. Default: each text's own.")
+    ] = None
     tokenizer: Annotated[
         str | None,
         option("NAME", "rjieba, jieba, mecab, regex, whitespace or char.", "--tokenizer"),
@@ -127,9 +129,8 @@ class Shared:
         self, path: str, tokenizer: "Tokenizer", wanted: "Filter"
     ) -> tuple["Corpus", "Tokenizer"]:
         corpus, tokenizer = tokenizer.encode((d.text for d in self.texts(path)), self.workers)
-        corpus = wanted.settled(tokenizer.lang)(corpus)
-        tokens = f"{len(corpus.ids):,} tokens, language {tokenizer.lang}"
-        log.info(f"{path}: {len(corpus):,} documents, {tokens}")
+        corpus = wanted.settled(*tokenizer.languages)(corpus)
+        log.info(f"{path}: {len(corpus):,} documents, {tokenizer.describe(corpus)}")
         return corpus, tokenizer
 
     def words(self, path: str | None) -> list[str] | None:

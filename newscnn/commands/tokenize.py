@@ -19,5 +19,6 @@ def tokenize(
 
     wanted, texts = Filter(keep, shared.words(stop_words)), (d.text for d in shared.texts(text))
     batches, tokenizer = shared.new_tokenizer(user_dict).batches(texts)
-    for corpus in map(wanted.settled(tokenizer.lang), tokenizer.stream(batches, shared.workers)):
+    for batch in tokenizer.stream(batches, shared.workers):
+        corpus = wanted.settled(*tokenizer.having_seen(batch).languages)(batch)
         print("".join(" ".join(tokens) + "\n" for tokens in corpus), end="", flush=True)

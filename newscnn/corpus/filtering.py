@@ -33,10 +33,10 @@ class Filter:
         check_choice("the tokens to keep", self.keep, KEEP)
         check_words("stop_words", self.stop_words)
 
-    def settled(self, lang: str) -> "Filter":
-        """The filter for this language, with its stop words spelled as the tokens are."""
+    def settled(self, lang: str, *others: str) -> "Filter":
+        """The filter for these languages, with its stop words spelled as the tokens are."""
         if self.stop_words is None:
-            words = languages.stop_words(lang) if KEEP[self.keep][1] else []
+            words = languages.stop_words(lang, *others) if KEEP[self.keep][1] else []
         else:
             words = sorted({*self.stop_words, *(normalise(w).strip() for w in self.stop_words)})
         return replace(self, stop_words=words, lemmas=self.lemmas and lang == "en")

@@ -15,7 +15,7 @@ from newscnn.classifier.lesson import Labelled, Lesson
 from newscnn.classifier.members import linear_training as linear
 from newscnn.classifier.members.linear import Linear
 from newscnn.classifier.members.ngram_kernels import spell
-from newscnn.classifier.members.ngrams import Block
+from newscnn.classifier.members.ngrams import Block, choose_blocks
 from newscnn.classifier.members.svm import BIAS
 from newscnn.classifier.recipes import recipe_named
 from newscnn.corpus.corpus import Corpus
@@ -96,6 +96,12 @@ def test_hashes_are_zlibs(words):
     def crc(text):
         return zlib.crc32(text.encode(errors="surrogatepass"))
 
-    letters = Vocabulary(words).letters
-    assert spell(*letters, True, False)[0].tolist() == list(map(crc, words))
-    assert spell(*letters, False, True)[0].tolist() == list(map(crc, " ".join([*words, ""])))
+    letters, gaps = Vocabulary(words).letters, np.ones(len(words), bool)
+    assert spell(*letters, True, gaps)[0].tolist() == list(map(crc, words))
+    assert spell(*letters, False, gaps)[0].tolist() == list(map(crc, " ".join([*words, ""])))
+
+
+def test_in_mixed_text_each_word_gets_the_ngrams_of_its_script():
+    corpus = Corpus.of([["北京"], ["rain"], ["rain"]])
+    offsets, *_ = choose_blocks("all", corpus, "en")[2].bags(corpus)
+    assert np.diff(offsets).tolist() == [3, 6, 6]  # 北 京 北京; rai ain in_ rain ain_ rain_

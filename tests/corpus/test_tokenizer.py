@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from newscnn.corpus import tokenizer
 from newscnn.corpus.corpus import CONTENT
+from newscnn.corpus.filtering import Filter
 from newscnn.corpus.reading import read_labelled
 from newscnn.corpus.tokenizer import Tokenizer, processes, segmenters
+from newscnn.corpus.tokenizer.cleaning import normalise
 from newscnn.corpus.tokenizer.languages import lemmatised
 
 
@@ -99,3 +101,42 @@ def test_a_stream_that_forgets_its_words_gives_the_same_tokens(sample, monkeypat
 @given(st.text("ab1_é'’ .-\u2028"))
 def test_words_and_marks_are_those_of_the_plain_pattern(text):
     assert tokens(text, name="regex") == re.findall(r"\w+(?:'\w+)*|\S", text.replace("’", "'"))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("हिन्दी भाषा।", "हिन्दी भाषा ।"),
+        ("ที่นี่ OK", "ที่ นี่ ok"),
+        ("Die Größe, l’été", "die größe , l'été"),
+        ("苹果发布iPhone，Nestlé访问Москва", "苹果 发布 iphone , nestlé 访问 москва"),
+        ("北京下雨了 서울에 비", "北京 下雨 了 서울 에 비"),
+        ("東京で雨が降る", "東京 で 雨 が 降る"),
+        ("我们在北京学习", "我们 在 北京 学习"),
+        ("Rain isn't due", "rain isn't due"),
+    ],
+)
+@pytest.mark.parametrize("main", ["en", "zh", "ja", "ko"])
+def test_each_text_is_cut_by_its_own_script(text, expected, main):
+    assert tokens(text, lang=main, name="regex", by_script=True) == expected.split()
+
+
+@given(st.text("a é中国の한글ก่हि.ー\u200c"), st.sampled_from(["en", "zh", "ja", "ko"]))
+def test_no_mixture_of_scripts_loses_a_letter(text, main):
+    kept = "".join(tokens(text, lang=main, name="regex", by_script=True))
+    assert kept == normalise(text).replace(" ", "")
+
+
+def test_a_forced_language_and_a_stored_model_keep_their_rules():
+    assert tokens("北京下雨", lang="en") == ["北京下雨"]
+    assert tokens("भाषा", lang="en", name="regex", version=1) == ["भ", "ा", "ष", "ा"]
+
+
+def test_a_mixed_corpus_is_described_and_only_english_loses_english_stop_words(sample, news):
+    chinese = [document.text for document in read_labelled(sample / "zh.tsv")]
+    corpus, mixed = Tokenizer().encode(news.texts[:240] + chinese)
+    assert mixed.languages == ("en", "zh") and "80% Latin, 20% Han" in mixed.describe(corpus)
+    assert list(mixed.encode(["비가 많다"])[0]) == [["비", "가", "많", "다"]]  # with no dictionary
+    corpus, german = Tokenizer().encode(["Er will also in die Stadt, was so lange dauert"] * 20)
+    assert german.languages == ("other",)
+    assert "will" in next(iter(Filter("content").settled(*german.languages)(corpus)))

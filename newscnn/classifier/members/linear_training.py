@@ -33,7 +33,7 @@ def feature_limit(lesson: Lesson, blocks: int) -> int:
 
 
 def fit_ngrams(lesson: Lesson, text: Corpus) -> NGrams:
-    blocks = choose_blocks(lesson.recipe.ngrams, lesson.lang, is_short(text))
+    blocks = choose_blocks(lesson.recipe.ngrams, text, lesson.lang)
     empty = NGrams.empty(blocks, tfidf=lesson.recipe.linear != "naive-bayes")
     return empty.extended(text, feature_limit(lesson, len(blocks)), lesson.workers)
 

@@ -28,7 +28,7 @@ class Spelling(NamedTuple):
 
 @kernel
 def spell(
-    letters: np.ndarray, firsts: np.ndarray, whole: bool, gap: bool
+    letters: np.ndarray, firsts: np.ndarray, whole: bool, gaps: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """A `Spelling`'s symbols and starts, from `Vocabulary.letters`. A hash is a CRC-32 of UTF-8."""
     symbols, starts = np.empty(len(letters) + len(firsts), np.uint32), np.zeros_like(firsts)
@@ -38,7 +38,7 @@ def spell(
             state = _crc(state if whole else 0, letters[place])
             symbols[end] = state
             end += 0 if whole else 1
-        if whole or gap:
+        if whole or gaps[word]:
             symbols[end] = state if whole else _crc(0, ord(" "))
             end += 1
         starts[word + 1] = end

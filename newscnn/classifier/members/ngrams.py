@@ -14,6 +14,7 @@ n-gram that has no column of its own.
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -27,6 +28,8 @@ from newscnn.classifier.members.ngram_kernels import (
     to_tfidf,
 )
 from newscnn.corpus.corpus import Corpus
+from newscnn.corpus.tokenizer.languages import script_of, scripts_in
+from newscnn.corpus.tokenizer.segmenters import UNSPACED
 from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import check_choice, check_range
 from newscnn.kernels.threads import share_jobs
@@ -34,6 +37,7 @@ from newscnn.storage.archive import Part, array_in
 
 SHORT = 64  # tokens in the median document, below which a corpus is headlines, tweets or the like
 BATCH = 2**17  # tokens
+WRITINGS = CJK, NO_SPACES, SPACES = range(3)
 
 
 class Cells(NamedTuple):
@@ -54,12 +58,14 @@ class Block:
     sizes: tuple[int, ...]  # the n of its n-grams
     gap: str | None = None  # None for words; for characters, what stands between two words
     span: int = 0  # only the first so many tokens, or the last if negative; 0 for all
+    by_writing: tuple[tuple[int, ...], ...] = ()  # in mixed text, the sizes for each of WRITINGS
 
     def __post_init__(self) -> None:
         check_range("weight", self.weight, 0.0, 10.0)
         check_choice("gap", self.gap, (None, "", " "))
         object.__setattr__(self, "sizes", tuple(self.sizes))
-        for size in (len(self.sizes), *self.sizes):
+        object.__setattr__(self, "by_writing", tuple(map(tuple, self.by_writing)))
+        for size in (len(self.sizes), *self.sizes, *chain(*self.by_writing)):
             check_range("an n-gram's size", size, 1, 7)
 
     def bags(self, corpus: Corpus) -> Cells:
@@ -69,24 +75,44 @@ class Block:
             lasts = np.minimum(lasts, firsts + self.span)
         elif self.span < 0:
             firsts = np.maximum(firsts, lasts + self.span)
-        spelling = corpus.vocabulary.derived(_spelling, self.sizes, self.gap)
+        spelling = corpus.vocabulary.derived(_spelling, self.sizes, self.gap, self.by_writing)
         return Cells(*count(corpus.ids, firsts, lasts, spelling))
 
 
-def _spelling(vocabulary: Vocabulary, sizes: tuple[int, ...], gap: str | None) -> Spelling:
-    symbols, starts = spell(*vocabulary.letters, gap is None, bool(gap))
-    return Spelling(symbols, starts, np.full(len(symbols), sum(1 << n for n in sizes), np.uint8))
+def writing_of(script: str) -> int:
+    return (
+        CJK if script in ("Han", "Kana", "Hangul") else NO_SPACES if script in UNSPACED else SPACES
+    )
 
 
-def choose_blocks(kinds: str, lang: str, short: bool) -> list[Block]:
-    """A Latin letter says less than a Chinese character, so English needs longer n-grams."""
-    sizes, gap = ((3, 4, 5) if short else (4,), " ") if lang == "en" else ((1, 2), "")
+def _spelling(
+    vocabulary: Vocabulary, sizes: tuple[int, ...], gap: str | None, by_writing: tuple
+) -> Spelling:
+    masks = np.full(len(vocabulary), sum(1 << n for n in sizes), np.uint8)
+    gaps = np.full(len(vocabulary), bool(gap))
+    for number, word in enumerate(vocabulary.words) if by_writing else ():
+        if script := script_of(word[:1] or " "):
+            masks[number] = sum(1 << n for n in by_writing[writing_of(script)])
+            gaps[number] = writing_of(script) == SPACES
+    symbols, starts = spell(*vocabulary.letters, gap is None, gaps)
+    return Spelling(symbols, starts, np.repeat(masks, np.diff(starts)))
+
+
+def choose_blocks(kinds: str, text: Corpus, lang: str) -> list[Block]:
+    """A letter says less than a Chinese character, so alphabets need longer n-grams."""
+    short = is_short(text)
+    table = (1, 2), (2, 3, 4), (3, 4, 5) if short else (4,)
+    main, *others = [*dict.fromkeys(map(writing_of, scripts_in(text)))] or [SPACES]
+    sizes, gap, mixed = table[main], " " * (main == SPACES), table if others else ()
+    rest = (
+        0.5 if lang == "other" and kinds == "all" else 1.0
+    )  # where words inflect or are not found, letters lead
     blocks = [
-        Block(1.0, (1,)),
-        Block(0.7, (2,)),
-        Block(1.0, sizes, gap),
-        Block(0.55, sizes, gap, 3 if short else 100),
-        Block(0.35, sizes, gap, -3 if short else -30),
+        Block(1.0 * rest, (1,)),
+        Block(0.7 * rest, (2,)),
+        Block(1.0, sizes, gap, 0, mixed),
+        Block(0.55 * rest, sizes, gap, 3 if short else 100, mixed),
+        Block(0.35 * rest, sizes, gap, -3 if short else -30, mixed),
     ]
     return blocks[: {"words": 1, "pairs": 2, "all": 5}[kinds]]
 

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from newscnn.classifier.lesson import Lesson
-from newscnn.classifier.members.ngrams import is_short
+from newscnn.classifier.members.ngrams import CJK, is_short, writing_of
 from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.tokenizer.cleaning import normalise
+from newscnn.corpus.tokenizer.languages import scripts_in
 from newscnn.errors import UserError
 from newscnn.progress import log
 from newscnn.storage.rounding import rounded
@@ -19,7 +20,8 @@ VECTOR_TOKENS = 30_000_000  # what word2vec reads when the recipe leaves the epo
 
 
 def reads_characters(text: Corpus, lesson: Lesson) -> bool:
-    return lesson.recipe.characters and lesson.lang != "en" and is_short(text)
+    cjk = sum(share for script, share in scripts_in(text).items() if writing_of(script) == CJK)
+    return lesson.recipe.characters and cjk > 0.5 and is_short(text)
 
 
 def telling(text: Corpus, share: float) -> Corpus:

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.tokenizer.cleaning import normalise, opening, strip_markup
-from newscnn.corpus.tokenizer.languages import LANGUAGES, judge_language
+from newscnn.corpus.tokenizer.languages import LANGUAGES, judge_language, languages_in, scripts_in
 from newscnn.corpus.tokenizer.processes import in_order
+from newscnn.corpus.tokenizer.scripts import by_script
 from newscnn.corpus.tokenizer.segmenters import (
     MECAB_DICTIONARIES,
     SEGMENTERS,
     Segmenter,
+    is_installed,
     load_segmenter,
 )
 from newscnn.corpus.tokenizer.user_words import keeping_whole
@@ -25,7 +27,7 @@ if TYPE_CHECKING:  # it imports Numba, which the other processes can do without
     from newscnn.corpus.tokenizer.lexicon import Lexicon
 
 BATCH_CHARACTERS = 2**20
-VERSION = 2  # in 1, a user's word was cut out of any other
+VERSION = 2  # in 1, a user's word was cut out of any other, and words ended at a mark
 REMEMBERED = 2**18  # keys, in a stream
 
 Cut = tuple[list[bytes], list[str] | None]  # each text's keys, one a line; and the openings
@@ -41,6 +43,10 @@ class Tokenizer:
     strip_markup: bool = False
     version: int = VERSION  # of the rules. A stored model keeps those that it was trained under
     openings: bool = False  # also keep the start of each text as written, for an encoder
+    by_script: bool = (
+        False  # each text gets the segmenter of its own script. `lang` is the main one
+    )
+    languages: Sequence[str] = ()  # that it has found in its first text
 
     def __post_init__(self) -> None:
         check_choice("lang", self.lang or "en", LANGUAGES)
@@ -51,6 +57,9 @@ class Tokenizer:
             raise UserError("a user dictionary cannot be used on text that is already segmented")
         check_words("user_words", self.user_words)
         object.__setattr__(self, "user_words", tuple(self.user_words))
+        object.__setattr__(self, "languages", tuple(self.languages))
+        for lang in self.languages:
+            check_choice("a language", lang, LANGUAGES)
         for word in self.user_words:
             check_range("the length of a dictionary word", len(word.strip()), 1, 100)
 
@@ -58,7 +67,15 @@ class Tokenizer:
         if self.lang and self.name:
             return self
         lang = self.lang or judge_language(sample)
-        return replace(self, lang=lang, name=self.name or LANGUAGES[lang])
+        free = not self.lang and not self.name
+        return replace(self, lang=lang, name=self.name or LANGUAGES[lang], by_script=free)
+
+    def having_seen(self, corpus: Corpus) -> "Tokenizer":
+        """With `languages` filled in, the main one first."""
+        if self.languages:
+            return self
+        others = languages_in(corpus) - {self.lang} if self.by_script else set()
+        return replace(self, languages=(self.lang, *sorted(filter(is_installed, others))))
 
     def encode(
         self, texts: Iterable[str], workers: int | None = None, tags: bool = True
@@ -70,7 +87,8 @@ class Tokenizer:
         batches, settled = self.batches(texts)
         lexicon = settled._new_lexicon(tags)
         parts = starmap(lexicon.encode, settled._cut_all(batches, workers))
-        return Corpus.concatenate(_counted(parts), lexicon.words), settled
+        corpus = Corpus.concatenate(_counted(parts), lexicon.words)
+        return corpus, settled.having_seen(corpus)
 
     def batches(self, texts: Iterable[str]) -> tuple[Iterator[list[str]], "Tokenizer"]:
         """The texts in batches, and the tokenizer as settled by the first few."""
@@ -113,7 +131,11 @@ class Tokenizer:
         return Lexicon((lambda key: loaded().is_content(key)) if tags else None)
 
     def describe(self, corpus: Corpus) -> str:
-        return f"language {self.lang}, tokenizer {self.name}, {len(corpus.ids):,} tokens"
+        scripts = scripts_in(corpus)
+        shares = ", ".join(f"{share:.0%} {script}" for script, share in scripts.items())
+        name = "for each script" if self.by_script and len(scripts) > 1 else self.name
+        found = f"{', '.join(self.languages)} (scripts: {shares or 'none'})"
+        return f"language {found}, tokenizer {name}, {len(corpus.ids):,} tokens"
 
     def to_part(self) -> Part:
         return {"settings": asdict(self)}
@@ -125,7 +147,17 @@ class Tokenizer:
 
 @lru_cache(16)
 def _segmenter(tokenizer: Tokenizer) -> Segmenter:
-    plain = load_segmenter(tokenizer.name, tokenizer.lang)
+    @cache
+    def segmenter_for(lang: str) -> Segmenter:
+        # A stray text in a language that the model never met must not need another dictionary.
+        met = lang in tokenizer.languages if tokenizer.languages else is_installed(lang)
+        usable = met or lang == tokenizer.lang or lang not in MECAB_DICTIONARIES
+        return load_segmenter(LANGUAGES[lang] if usable else "char", lang, tokenizer.version)
+
+    if tokenizer.by_script:
+        plain = by_script(tokenizer.lang, segmenter_for)
+    else:
+        plain = load_segmenter(tokenizer.name, tokenizer.lang, tokenizer.version)
     if not tokenizer.user_words:
         return plain
     return keeping_whole(plain, tokenizer.user_words, always=tokenizer.version == 1)
