@@ -17,7 +17,7 @@ def draws(rows, count):
     return [draw(load(rows, 0), (n + 0.5) / count) for n in range(count)]
 
 
-@pytest.mark.parametrize("width", [3, 20])
+@pytest.mark.parametrize("width", [3, 20, 45])
 def test_arithmetic_equals_numpy(width):
     a, b, _ = matrix = np.random.default_rng(0).normal(size=(3, width))
     rows = Rows.of(matrix)
@@ -27,7 +27,7 @@ def test_arithmetic_equals_numpy(width):
     np.testing.assert_allclose(rows.array[2, :width], expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("width", [3, 20])
+@pytest.mark.parametrize("width", [3, 20, 45])
 def test_each_index_is_drawn_by_its_weight(width):
     weights = np.random.default_rng(0).random(width) * (np.arange(width) != 1)
     counts = np.bincount(draws(Rows.of(weights[None]), 10_000), minlength=width)

@@ -7,8 +7,9 @@ the kernel finds in memory, where a notebook may have replaced them.
 
 import hashlib
 import marshal
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
+from numba.extending import is_jitted
 
 # Sums may be reordered and fused, but NaN keeps its meaning, so that divergence can be seen.
 OPTIONS: dict[str, Any] = {
@@ -28,6 +30,8 @@ OPTIONS: dict[str, Any] = {
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that releases the GIL."""
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return _plain(function)
     compiled: Any = numba.njit(function, **OPTIONS, **options)
     with suppress(RuntimeError):  # a read-only install and home: nowhere to keep it
         compiled._cache = _Cache(function)
@@ -43,6 +47,26 @@ def inline(function: Callable[..., Any]) -> Any:
     """A helper that is compiled into the kernels that call it, so the call costs nothing."""
     options: Any = OPTIONS | {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True}
     return numba.njit(function, **options)
+
+
+@contextmanager
+def uncompiled() -> Iterator[None]:
+    """Within this, every kernel imported so far runs as Python: open to `print` and debuggers."""
+    names = [
+        vars(module) for name, module in list(sys.modules.items()) if name.startswith("newscnn.")
+    ]
+    kernels = [(own, key, value) for own in names for key, value in own.items() if is_jitted(value)]
+    try:
+        for own, key, value in kernels:
+            own[key] = _plain(value.py_func)
+        yield
+    finally:
+        for own, key, value in kernels:
+            own[key] = value
+
+
+def _plain(function: Callable[..., Any]) -> Any:
+    return np.errstate(over="ignore")(function)  # hashes and random numbers are meant to wrap round
 
 
 class _Cache(FunctionCache):

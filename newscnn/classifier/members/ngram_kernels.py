@@ -35,7 +35,7 @@ def spell(
     for word in range(len(firsts) - 1):
         state, end = 0, starts[word]
         for place in range(firsts[word], firsts[word + 1]):
-            state = _crc(state if whole else 0, letters[place])
+            state = _crc(state if whole else 0, int(letters[place]))
             symbols[end] = state
             end += 0 if whole else 1
         if whole or gaps[word]:
@@ -48,10 +48,10 @@ def spell(
 @inline
 def _crc(before: int, letter: int) -> int:
     """`zlib.crc32(chr(letter).encode(), before)`"""
-    more = (letter >= 0x80) + (letter >= 0x800) + (letter >= 0x10000)  # bytes after the first
+    more = int(letter >= 0x80) + int(letter >= 0x800) + int(letter >= 0x10000)  # further bytes
     state, byte = before ^ 0xFFFFFFFF, (0, 0xC0, 0xE0, 0xF0)[more] | letter >> 6 * more
     for left in range(more, -1, -1):
-        state = CRC[(state ^ byte) & 0xFF] ^ state >> 8
+        state = int(CRC[(state ^ byte) & 0xFF]) ^ state >> 8
         byte = 0x80 | letter >> 6 * max(left - 1, 0) & 0x3F
     return state ^ 0xFFFFFFFF
 

@@ -9,7 +9,7 @@ from newscnn.kernels.compiling import hot_kernel, inline
 from newscnn.kernels.random import GOLDEN_RATIO
 
 NEWLINE = ord("\n")
-SEED = hash("differs in each process, so that no text can be made to crowd one slot")
+SEED = abs(hash("differs in each process, so that no text can be made to crowd one slot"))
 
 
 class DistinctLines:
