@@ -24,7 +24,7 @@ from newscnn.corpus.reading import read_labelled
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.kernels.compiling import inline
 from newscnn.topics import LDA, gibbs, sampler
-from newscnn.wordvec import GloVe, Word2Vec, glove, hot_rows, word2vec_kernel
+from newscnn.wordvec import GloVe, Word2Vec, glove, tricks, word2vec_kernel
 
 DOCUMENTS = 4000
 
@@ -49,8 +49,8 @@ MODELS = {
 }
 # The trick, the model, and the module's name that is given another value to turn the trick off.
 TRICKS = [
-    *(("hot rows", name, hot_rows, "HOT_ROWS", 0) for name in list(MODELS)[:3]),
-    *(("fetching ahead", n, word2vec_kernel, "prefetch", no_prefetch) for n in list(MODELS)[:3]),
+    *(("hot rows", name, tricks, "HOT_ROWS", 0) for name in list(MODELS)[:3]),
+    *(("fetching ahead", n, tricks, "prefetch", no_prefetch) for n in list(MODELS)[:3]),
     *(("sigmoid table", n, word2vec_kernel, "logistic", exact_logistic) for n in list(MODELS)[:3]),
     ("fetching ahead", "GloVe", glove, "prefetch", no_prefetch),
     ("groups of 16", "LDA", sampler, "GROUP", 1),

@@ -1,22 +1,23 @@
-"""word2vec beside gensim's, with the same vocabulary, subsampling, window, rate and negatives.
+"""word2vec beside gensim's, with the same vocabulary, subsampling, window and negatives.
 
     python benchmarks/word_vectors.py TASK TEXT [--tests FOLDER]
 
 TEXT has one document a line, with spaces between its words. gensim runs in its `corpus_file` mode,
-which the `modes` task shows to be no slower than its iterable one. Training time leaves out
-reading the text and building the vocabulary, on both sides.
+which the `modes` task shows to be no slower than its iterable one. Only `speed` times whole
+processes; the other tasks leave out reading the text and building the vocabulary, on both sides.
 """
 
 import argparse
-import os
-import subprocess
+import json
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import gensim
+import numpy as np
 from common import NEWSCNN, WORKERS, header, medians, print_machine, process, row, seconds
 
 from newscnn.corpus.tokenizer import Tokenizer
@@ -29,8 +30,9 @@ MODES = {
     "skip-gram, 5 negatives": {"sg": 1, "hs": 0, "negative": 5},
 }
 SIDES = ("newscnn", "gensim", "ratio")
-GENSIM_JOB = """import sys; from gensim.models import Word2Vec
-Word2Vec(corpus_file=sys.argv[1], workers=int(sys.argv[3])).wv.save_word2vec_format(sys.argv[2])"""
+GENSIM_JOB = """import json, sys; from gensim.models import Word2Vec
+Word2Vec(corpus_file=sys.argv[1], **json.loads(sys.argv[3])).wv.save_word2vec_format(sys.argv[2])"""
+RATE = 0.025
 
 
 class Bench:
@@ -59,23 +61,6 @@ class Bench:
         took = seconds(lambda: model.train(**text, **sizes, epochs=model.epochs))
         return took, WordVectors(model.wv.index_to_key, model.wv.vectors)
 
-    def race(self, name: str, **settings: Any) -> None:
-        runs = (lambda run=run: run(epochs=1, **settings)[0] for run in (self.ours, self.gensim))
-        ours, theirs = medians(*runs)
-        row(name, *(len(self.corpus.ids) / 1e6 / s for s in (ours, theirs)), theirs / ours)
-
-    def speed(self) -> None:
-        header("million tokens a second", *SIDES)
-        for name, mode in MODES.items():
-            self.race(name, **mode)
-
-    def changes(self) -> None:
-        header("million tokens a second", *SIDES)
-        changes = [{"vector_size": 50}, {"vector_size": 300}, {"workers": 1}]
-        for name in list(MODES)[::3]:
-            for change in [{}] if self.options.unchanged else changes:
-                self.race(f"{name} {change or ''}", **MODES[name], **change)
-
     def modes(self) -> None:
         header("gensim, seconds", "corpus_file", "iterable")
         for name in list(MODES)[::3]:
@@ -83,10 +68,30 @@ class Bench:
             row(name, *medians(lambda run=run: run()[0], lambda run=run: run(iterable=True)[0]))
 
     def quality(self) -> None:
-        header("5 epochs", "tool", "seconds", "analogies", "WordSim-353", "SimLex-999")
-        for name, mode in MODES.items():
-            for tool in ("ours", "gensim") if name.startswith(self.options.mode) else ():
-                self.score(name, tool, *getattr(self, tool)(**mode))
+        """Each tool at its own default rate."""
+        header("mode", "tool", "seconds", "analogies", "WordSim-353", "SimLex-999")
+        for (name, mode), epochs in product(self.modes_asked(), (2, 5)):
+            for tool in self.options.tools:
+                self.score(
+                    f"{name}, {epochs} epochs", tool, *getattr(self, tool)(epochs=epochs, **mode)
+                )
+
+    def equal(self) -> None:
+        """The fewest epochs that reach gensim's analogy score after five, both at gensim's rate."""
+        header("mode", "gensim's score", "its seconds", "our epochs", "our seconds", "ratio")
+        for name, mode in self.modes_asked():
+            theirs, wv = self.gensim(alpha=RATE, **mode)
+            for epochs in range(3, 21):
+                ours, own = self.ours(alpha=RATE, epochs=epochs, **mode)
+                if self.analogies(own) >= self.analogies(wv):
+                    break
+            row(name, self.analogies(wv), theirs, epochs, ours, theirs / ours)
+
+    def modes_asked(self) -> list[tuple[str, dict[str, int]]]:
+        return [(name, mode) for name, mode in MODES.items() if name.startswith(self.options.mode)]
+
+    def analogies(self, wv: WordVectors) -> float:
+        return wv.evaluate_word_analogies(self.options.tests / "questions-words.txt", 30_000)[0]
 
     def glove(self) -> None:
         header("15 epochs", "tool", "seconds", "analogies", "WordSim-353", "SimLex-999")
@@ -98,21 +103,32 @@ class Bench:
         pairs = (
             wv.evaluate_word_pairs(tests / f)[1][0] for f in ("wordsim353.tsv", "simlex999.txt")
         )
-        row(name, tool, took, wv.evaluate_word_analogies(tests / "questions-words.txt")[0], *pairs)
+        row(name, tool, took, self.analogies(wv), *pairs)
 
-    def process(self) -> None:
-        out = self.scratch / "vectors.txt"
-        ours = [*NEWSCNN, "vectors", "train", self.path, "--out", out, "--tokenizer", "whitespace"]
-        theirs = [sys.executable, "-c", GENSIM_JOB, self.path, out, WORKERS]
-        rounds = [[process(ours), process(theirs)] for _ in range(3)]
-        header("text file to vector file", *SIDES)
-        for column, name in enumerate(("seconds", "peak MB")):
-            a, b = (sorted(r[side][column] for r in rounds)[1] for side in (0, 1))
-            row(name, a, b, b / a)
-        tiny = "from newscnn.wordvec import Word2Vec; Word2Vec(min_count=1).fit([['a', 'b']])"
-        empty_cache = os.environ | {"NUMBA_CACHE_DIR": str(self.scratch)}
-        start = partial(subprocess.run, [sys.executable, "-c", tiny], env=empty_cache, check=True)
-        print(f"\nCompiling, on the first run only: {seconds(start) - seconds(start):.1f} s")
+    def speed(self) -> None:
+        """Whole processes, from text file to vector file, for five epochs at one rate."""
+        out, imports = self.scratch / "vectors.txt", ("newscnn.wordvec.word2vec", "gensim.models")
+        bare = [process([sys.executable, "-c", f"import {name}"])[1] for name in imports]
+        header("seconds; MB less the imports'", *SIDES, "our MB", "gensim's")
+        for size, (name, mode) in product(self.options.sizes, self.modes_asked()):
+            ours = [
+                *NEWSCNN,
+                "vectors",
+                "train",
+                self.path,
+                "--out",
+                out,
+                "--tokenizer",
+                "whitespace",
+            ]
+            ours += ["--method", "skipgram" if mode["sg"] else "cbow", "--dim", size]
+            ours += ["--loss", "hs" if mode["hs"] else "ns", "--alpha", RATE]
+            settings = mode | {"vector_size": size, "alpha": RATE, "workers": WORKERS}
+            theirs = [sys.executable, "-c", GENSIM_JOB, self.path, out, json.dumps(settings)]
+            Word2Vec(vector_size=size, min_count=1, **mode).fit([["a", "b"]])  # compile
+            rounds = [[process(ours), process(theirs)] for _ in range(self.options.runs)]
+            (a, our_peak), (b, peak) = np.median(rounds, axis=0).tolist()
+            row(f"{name}, {size}", a, b, b / a, round(our_peak - bare[0]), round(peak - bare[1]))
 
     def queries(self) -> None:
         ours = self.ours(epochs=1)[1]
@@ -140,16 +156,18 @@ class Bench:
 
 
 if __name__ == "__main__":
-    tasks = ["speed", "changes", "modes", "quality", "glove", "process", "queries"]
+    tasks = ["speed", "quality", "equal", "modes", "glove", "queries"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("task", choices=tasks)
     parser.add_argument("text", type=Path)
     parser.add_argument("--tokens", type=int, help="use only the start of the text")
-    parser.add_argument("--unchanged", action="store_true", help="changes: the usual settings")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 300])
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--tools", nargs="+", default=["ours", "gensim"])
     parser.add_argument("--tests", type=Path, help="holds questions-words.txt and the word pairs")
-    parser.add_argument("--mode", default="", help="quality: only modes whose names start so")
+    parser.add_argument("--mode", default="", help="only modes whose names start so")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     print_machine("gensim")

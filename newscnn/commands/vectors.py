@@ -26,7 +26,7 @@ def train(
     window: Annotated[int | None, option("N", "Words each side. Default: 5; GloVe 10.")] = None,
     min_count: Annotated[int, option("N", "Drop rarer words.")] = 5,
     epochs: Annotated[int | None, option("N", "Default: 5; GloVe 15.")] = None,
-    alpha: Annotated[float | None, option("R", "The rate. Default: 0.025; GloVe 0.05.")] = None,
+    alpha: Annotated[float | None, option("R", "The rate. Default: 0.05; skip-gram 0.025.")] = None,
     negative: Annotated[int | None, option("N", "Negatives for each word. Default: 5.")] = None,
     sample: Annotated[float | None, option("T", "Subsampling. Default: 0.001.")] = None,
     drop_stop_words: Annotated[bool, flag("--drop-stop-words", "By the built-in list.")] = False,

@@ -43,3 +43,13 @@ class Vocabulary:
         if (make, settings) not in self._derived:
             self._derived[make, settings] = make(self, *settings)
         return self._derived[make, settings]
+
+
+def largest(values: np.ndarray, count: int) -> np.ndarray:
+    """The ids of the words with the largest values, from the largest down; the earlier in a tie."""
+    if not 0 < count < len(values):
+        return np.argsort(-values, kind="stable")[:count]
+    passed = np.flatnonzero(
+        values >= np.partition(values, -count)[-count]
+    )  # little is left to sort
+    return passed[np.argsort(-values[passed], kind="stable")[:count]]

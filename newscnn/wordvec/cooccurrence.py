@@ -12,25 +12,25 @@ from newscnn.kernels.compiling import kernel
 from newscnn.kernels.threads import share_jobs
 from newscnn.progress import progress
 from newscnn.storage.spool import Spool
-from newscnn.wordvec.text import Text
+from newscnn.wordvec.jobs import Jobs
 
-PAIR = np.dtype([("first", np.int32), ("second", np.int32), ("count", np.float32)])
+PAIR = np.dtype((np.record, [("first", np.int32), ("second", np.int32), ("count", np.float32)]))
 
 
 class Cooccurrences:
     def __init__(
-        self, text: Text, window: int, max_pairs: int, workers: int, rng: np.random.Generator
+        self, jobs: Jobs, window: int, max_pairs: int, workers: int, rng: np.random.Generator
     ) -> None:
-        ids, offsets, words = text.corpus.ids, text.corpus.offsets, len(text.counts)
-        places, starts = _places(ids, text.rank, text.counts)
+        ids, offsets, words = jobs.corpus.ids, jobs.corpus.offsets, len(jobs.counts)
+        places, starts = _places(ids, jobs.rank, jobs.counts)
         # Word j has at most j + 1 partners i <= j, and at most 2 * window for each time it occurs.
-        room = np.minimum(np.arange(words) + 1, 2 * window * text.counts)
+        room = np.minimum(np.arange(words) + 1, 2 * window * jobs.counts)
         shards = min(-(-room.sum() // max_pairs), words)
 
         def count(worker: int, job: int) -> np.ndarray:
             rows = np.arange(shard, words, shards)[job::workers].copy()
             pairs = np.empty(room[rows].sum(), PAIR)
-            return pairs[: _count(rows, places, starts, ids, offsets, text.rank, window, pairs)]
+            return pairs[: _count(rows, places, starts, ids, offsets, jobs.rank, window, pairs)]
 
         self._spool, self.size = Spool(), 0
         for shard in progress(range(shards), "counting pairs", unit="shard"):  # noqa: B007
@@ -40,7 +40,7 @@ class Cooccurrences:
 
     def shards(self) -> Iterator[np.ndarray]:
         """Arrays of `PAIR`, in which each pair stands once."""
-        return (pairs for (pairs,) in self._spool)
+        return (pairs.view(PAIR) for (pairs,) in self._spool)
 
 
 @kernel
@@ -73,7 +73,8 @@ def _count(
     totals, size = np.zeros(len(starts)), 0
     for j in rows:
         first = size
-        for place in places[starts[j] : starts[j + 1]]:
+        for n in range(starts[j], starts[j + 1]):
+            place = np.int64(places[n])
             document = np.searchsorted(offsets, place, side="right")
             start, end = offsets[document - 1], offsets[document]
             for other in range(max(start, place - window), min(end, place + window + 1)):

@@ -51,7 +51,7 @@ def read(
     encoding: str = "utf-8",
     errors: str = "strict",
 ) -> tuple[list[str], np.ndarray]:
-    check_encoding(encoding, errors)
+    check_encoding(encoding, "replace" if errors == "ignore" else errors)
     words: list[str] = []
     numbers = bytearray()
     with open_input(path) as (file, suffix):

@@ -25,7 +25,7 @@ from newscnn.kernels.compiling import hot_kernel, inline
 from newscnn.kernels.rows import Rows, add_to, dot, load, prefetch, sqrt, store
 from newscnn.kernels.threads import share_jobs
 from newscnn.wordvec.cooccurrence import Cooccurrences
-from newscnn.wordvec.text import Text
+from newscnn.wordvec.jobs import Jobs
 from newscnn.wordvec.trainer import Trainer
 
 POWER, MAX_ERROR = np.float32(0.75), np.float32(100)
@@ -58,10 +58,10 @@ class GloVe(Trainer):
         check_range("x_max", self.x_max, 1e-9, 1e18)
         check_range("max_pairs", self.max_pairs, 1, 2**32)
 
-    def _epochs(self, text: Text, workers: int) -> Iterator[tuple[float, np.ndarray]]:
+    def _epochs(self, jobs: Jobs, workers: int) -> Iterator[tuple[float, np.ndarray]]:
         rng = np.random.default_rng(self.seed)
-        counts = Cooccurrences(text, self.window, self.max_pairs, workers, rng)
-        words, size = len(text.counts), self.vector_size
+        counts = Cooccurrences(jobs, self.window, self.max_pairs, workers, rng)
+        words, size = len(jobs.counts), self.vector_size
         vectors = Rows.of((rng.random((2 * words, size), np.float32) - 0.5) / size)
         squares = Rows.of(np.ones_like(vectors.array))
         model = Parameters(vectors, squares, np.tile(np.array([0, 1], np.float32), (2 * words, 1)))

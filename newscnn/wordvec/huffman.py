@@ -1,7 +1,7 @@
 """Huffman's tree, which gives common words short paths for hierarchical softmax.
 
 Join the two lightest trees until one is left. That minimises the sum over words of count times
-path length. The words come sorted, and each join is no lighter than the last, so two queues do the
+path length. The words are sorted, and each join is no lighter than the last, so two queues do the
 work of a heap.
 
 Inner nodes are numbered from the root, 0, in order of falling weight. Word w is node V - 1 + w.
@@ -24,8 +24,12 @@ class Paths(NamedTuple):
 
 
 def huffman_paths(counts: np.ndarray) -> Paths:
-    """Every word's path, given the counts of two or more words in falling order."""
-    return Paths(*_walk(*_grow(counts)))
+    """Every word's path, given the counts of two or more words."""
+    order = np.argsort(-counts, kind="stable")
+    parent, turn = _grow(counts[order])
+    leaves = slice(len(counts) - 1, None)
+    parent[leaves][order], turn[leaves][order] = parent[leaves].copy(), turn[leaves].copy()
+    return Paths(*_walk(parent, turn))
 
 
 @kernel

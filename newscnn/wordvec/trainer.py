@@ -10,7 +10,7 @@ from newscnn.corpus.corpus import Corpus, Documents
 from newscnn.errors import UserError, check_range, count_workers
 from newscnn.kernels.rows import MAX_WIDTH
 from newscnn.progress import progress
-from newscnn.wordvec.text import Text
+from newscnn.wordvec.jobs import Jobs
 from newscnn.wordvec.vectors import WordVectors
 
 
@@ -38,22 +38,28 @@ class Trainer:
 
     def fit(self, documents: Documents, callback: Callable[[Self], Any] | None = None) -> Self:
         """Learn from a `Corpus` or lists of tokens. `callback(self)` follows each epoch."""
+        return self._learn(documents, None, callback)
+
+    def _learn(
+        self,
+        documents: Documents,
+        earlier: WordVectors | None,
+        callback: Callable[[Self], Any] | None,
+    ) -> Self:
         workers = count_workers(self.workers)
-        text = Text(Corpus.of(documents), max(self.min_count, 1), workers)
-        words = text.corpus.vocabulary_of(text.kept).words
+        jobs = Jobs(Corpus.of(documents), max(self.min_count, 1), workers, earlier)
         self.losses_ = []
-        epochs = self._epochs(text, min(workers, text.jobs))
+        epochs = self._epochs(jobs, min(workers, len(jobs)))
         bar = progress(epochs, type(self).__name__, total=self.epochs, unit="epoch")
         for loss, vectors in bar:
             self.losses_.append(loss)
             bar.set_postfix(loss=f"{loss:.4f}", refresh=False)
-            if callback or len(self.losses_) == self.epochs:
-                self.wv = WordVectors(words, vectors.copy(), text.counts)
+            self.wv = WordVectors(jobs.words, vectors.copy() if callback else vectors, jobs.counts)
             if callback:
                 callback(self)
         return self
 
-    def _epochs(self, text: Text, workers: int) -> Iterator[tuple[float, np.ndarray]]:
+    def _epochs(self, jobs: Jobs, workers: int) -> Iterator[tuple[float, np.ndarray]]:
         """Train. After each epoch, yield its mean loss and the vectors so far."""
         raise NotImplementedError
 

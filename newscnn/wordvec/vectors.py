@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from newscnn.corpus.vocabulary import Vocabulary
+from newscnn.corpus.vocabulary import Vocabulary, largest
 from newscnn.errors import UserError, check_range
 from newscnn.storage.archive import Part, array_in, words_in
 from newscnn.storage.files import StrPath
 from newscnn.wordvec import evaluation, formats
 
 Key = str | np.ndarray
+Keys = Key | Iterable[Key | tuple[Key, float]] | None
 
 
 class UnknownWord(UserError, KeyError):
@@ -44,8 +45,10 @@ class WordVectors:
     ) -> "WordVectors":
         """Read word2vec's text or binary format, or GloVe's. By default, `.bin` means binary.
 
-        `limit` keeps the first words only. `encoding` and `errors` are those of `bytes.decode`.
+        `limit` keeps the first words only. `encoding` and `unicode_errors` go to `bytes.decode`.
         """
+        if "unicode_errors" in decoding:  # gensim's name for it
+            decoding["errors"] = decoding.pop("unicode_errors")
         return cls(*formats.read(path, binary, limit, **decoding))
 
     def save_word2vec_format(self, path: StrPath, binary: bool | None = None) -> None:
@@ -91,26 +94,70 @@ class WordVectors:
     def similarity(self, first: str, second: str) -> float:
         return float(evaluation.unit(self[first]) @ evaluation.unit(self[second]))
 
+    def get_vector(self, word: str, norm: bool = False) -> np.ndarray:
+        return evaluation.unit(self[word]) if norm else self[word]
+
+    def get_mean_vector(
+        self,
+        keys: Iterable[Key],
+        weights: Iterable[float] | None = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> np.ndarray:
+        """The weighted mean of words or vectors. With no known word it is zero."""
+        keys = list(keys)
+        weights = [1.0] * len(keys) if weights is None else list(weights)
+        if not keys or len(keys) != len(weights):
+            raise UserError("expected at least one word or vector, and a weight for each")
+        total, weight_sum = np.zeros(self.vector_size, np.float32), 0.0
+        for key, weight in zip(keys, weights, strict=True):
+            if not (isinstance(key, str) and ignore_missing and key not in self):
+                total += weight * (
+                    self.get_vector(key, pre_normalize) if isinstance(key, str) else key
+                )
+                weight_sum += abs(weight)
+        return evaluation.unit(total) if post_normalize else total / np.float32(weight_sum or 1)
+
+    def n_similarity(self, first: Iterable[str], second: Iterable[str]) -> float:
+        """Of the two lists' mean vectors."""
+        a, b = (self.get_mean_vector(words, None, False, True) for words in (first, second))
+        return float(a @ b)
+
     def most_similar(
-        self, positive: Key | Iterable[Key] = (), negative: Key | Iterable[Key] = (), topn: int = 10
-    ) -> list[tuple[str, float]]:
-        """The words nearest to the sum of `positive` less that of `negative`, besides those."""
-        check_range("topn", topn, 0, 10**9)
-        query, given = np.zeros(self.vector_size, np.float32), set()
-        for sign, keys in ((1, positive), (-1, negative)):
-            for key in [keys] if isinstance(keys, str | np.ndarray) else keys:
-                if isinstance(key, str):
-                    given.add(self.get_index(key))
-                query += sign * (evaluation.unit(self[key]) if isinstance(key, str) else key)
-        if not given and not query.any():
-            raise UserError("most_similar needs at least one word or vector")
-        cosines = self.unit @ evaluation.unit(query)
-        wanted = min(topn + len(given), len(self))
-        # The best of every 16th word set a bar that few others pass, so little is left to sort.
-        sample = cosines[:: 16 if len(self) >= 16 * wanted else 1]
-        passed = np.flatnonzero(cosines >= np.partition(sample, -wanted)[-wanted])
-        best = passed[np.argsort(-cosines[passed], kind="stable")[:wanted]].tolist()
+        self,
+        positive: Keys = (),
+        negative: Keys = (),
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """The words nearest to the sum of `positive` less that of `negative`, besides those.
+
+        A (word, weight) pair has just that weight. `topn=None` gives the cosine of every word.
+        """
+        check_range("topn", topn or 0, 0, 10**9)
+        pairs = [
+            (key, sign) if isinstance(key, str | np.ndarray) else key
+            for sign, keys in ((1.0, positive), (-1.0, negative))
+            for key in ([keys] if isinstance(keys, str | np.ndarray) else keys or ())
+        ]
+        keys, weights = [key for key, _ in pairs], [weight for _, weight in pairs]
+        query = self.get_mean_vector(keys, weights, post_normalize=True, ignore_missing=False)
+        cosines = self.unit[:restrict_vocab] @ query
+        if topn is None:
+            return cosines
+        given = {self.get_index(key) for key in keys if isinstance(key, str)}
+        best = largest(cosines, topn + len(given)).tolist()
         return [(self.index_to_key[i], float(cosines[i])) for i in best if i not in given][:topn]
+
+    def similar_by_vector(
+        self, vector: Key, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.most_similar(
+            [vector if isinstance(vector, str) else np.asarray(vector)], (), topn, restrict_vocab
+        )
+
+    similar_by_word = similar_by_vector
 
     def doesnt_match(self, words: Iterable[str]) -> str:
         """Of the known words among these, the one farthest from their mean."""

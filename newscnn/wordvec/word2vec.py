@@ -1,23 +1,33 @@
-"""word2vec: the tables that training reads, and the loop over the text.
-
-The objective and the update are in `word2vec_kernel.py`. Names and defaults are gensim's, except
-that `workers` defaults to every core.
+"""`Word2Vec`: its settings, its passes over the text, and its file. The algorithm itself is in
+`word2vec_kernel.py`. Names are gensim's, and so are the defaults but for `workers` and `alpha`.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
 
 import numpy as np
 
+from newscnn.corpus.corpus import Documents
 from newscnn.errors import UserError, check_choice, check_range
 from newscnn.kernels.random import random_states
 from newscnn.kernels.rows import Rows
 from newscnn.kernels.threads import share_jobs
-from newscnn.wordvec.hot_rows import Copy, shared_matrix
+from newscnn.storage.archive import array_in, open_parts, save_parts
+from newscnn.storage.files import StrPath
 from newscnn.wordvec.huffman import Paths, huffman_paths
-from newscnn.wordvec.text import Text
+from newscnn.wordvec.jobs import Jobs
 from newscnn.wordvec.trainer import Trainer
-from newscnn.wordvec.word2vec_kernel import Tables, Worker, subsample, train
+from newscnn.wordvec.tricks import new_matrix, views_of
+from newscnn.wordvec.vectors import WordVectors
+from newscnn.wordvec.word2vec_kernel import (
+    Model,
+    Scratch,
+    keep_chances,
+    noise_words,
+    subsample,
+    train,
+)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -34,9 +44,14 @@ class Word2Vec(Trainer):
     negative: int = 5
     ns_exponent: float = 0.75
     sample: float = 1e-3
+    alpha: float = 0.0  # 0 takes the original program's: 0.05 for CBOW, 0.025 for skip-gram
     min_alpha: float = 1e-4
+    output_vectors_: np.ndarray = field(init=False, repr=False)  # with negatives: one for each word
+    node_vectors_: np.ndarray = field(init=False, repr=False)  # with `hs`: one for each inner node
+    tree_counts_: np.ndarray = field(init=False, repr=False)  # those that shaped the tree
 
     def __post_init__(self) -> None:
+        self.alpha = self.alpha or (0.025 if self.sg else 0.05)
         super().__post_init__()
         check_choice("sg", self.sg, (0, 1))
         check_choice("hs", self.hs, (0, 1))
@@ -47,87 +62,126 @@ class Word2Vec(Trainer):
         if not self.hs and not self.negative:
             raise UserError("hs=0 and negative=0 leave nothing to learn: set one of them")
 
-    def _epochs(self, text: Text, workers: int) -> Iterator[tuple[float, np.ndarray]]:
-        rng = np.random.default_rng(self.seed)
-        chance = np.zeros(len(text.rank), np.float32)  # words under min_count are never kept
-        chance[text.kept] = keep_chances(text.counts, self.sample)
-        tables = self._tables(text.counts, rng)
-        team = self._team(text.counts * chance[text.kept], tables, workers, rng)
-        vectors = team[0].inputs.rows.array[: len(text.counts), : self.vector_size]
+    def partial_fit(
+        self, documents: Documents, callback: Callable[[Self], Any] | None = None
+    ) -> Self:
+        """Go on training. New words that occur `min_count` times follow the known ones.
 
-        def run_job(worker: int, job: int) -> tuple[float, int]:
-            words, ends = text.job(job)
-            kept = subsample(words, ends, chance, text.rank, team[worker].random)
-            return train(words[:kept], ends, rates[job], rates[job + 1], tables, team[worker])
+        With `hs`, new words need a new tree, whose node vectors start from zero again.
+        """
+        return self._learn(documents, getattr(self, "wv", None), callback)
+
+    def _epochs(self, jobs: Jobs, workers: int) -> Iterator[tuple[float, np.ndarray]]:
+        rng = np.random.default_rng([self.seed, jobs.known] if jobs.known else self.seed)
+        kept_share = keep_chances(jobs.counts, self.sample)
+        chance = np.append(kept_share, 0).astype(np.float32)[jobs.rank]  # rank -1 is never kept
+        models = self._models(jobs, jobs.counts * kept_share, workers, rng)
+        scratches = [
+            self._scratch(models[0], random) for random in random_states(self.seed, workers)
+        ]
+        vectors = models[0].inputs.rows.array[: len(jobs.counts), : self.vector_size]
+
+        def run_job(worker: int, turn: int) -> tuple[float, int]:
+            words, ends = jobs.tokens(order[turn])
+            kept = subsample(words, ends, chance, jobs.rank, scratches[worker].random)
+            own_rates = rates[turn], rates[turn + 1]
+            return train(words[:kept], ends, own_rates, models[worker], scratches[worker])
 
         for epoch in range(self.epochs):
+            order = rng.permutation(len(jobs))  # or the text's end would always be learned least
             # The rate falls in a straight line, from alpha at the first token to min_alpha.
-            done = (epoch + text.cuts / text.cuts[-1]) / self.epochs
+            done = (
+                epoch + np.append(0, np.diff(jobs.cuts)[order].cumsum()) / jobs.cuts[-1]
+            ) / self.epochs
             rates = self.alpha - (self.alpha - min(self.min_alpha, self.alpha)) * done
-            loss, predictions = np.sum(share_jobs(run_job, text.jobs, workers), axis=0)
+            loss, predictions = np.sum(share_jobs(run_job, len(jobs), workers), axis=0)
             self._check_stable(vectors)
             yield float(loss / max(predictions, 1)), vectors
 
-    def _tables(self, counts: np.ndarray, rng: np.random.Generator) -> Tables:
-        """The output matrix has a row for each tree node, then (with negatives) for each word."""
-        words = np.arange(len(counts), dtype=np.int32)
-        no_tree = Paths(np.zeros(len(words) + 1, np.int32), words[:0], np.zeros(0, np.int8))
-        paths = huffman_paths(counts) if self.hs else no_tree
-        noise = np.zeros(2, np.int32)
-        if self.negative:
-            own_rows = words + np.int32(len(words) - 1 if self.hs else 0)
-            starts, nodes, turns = paths
-            paths = Paths(  # each word's last target is the word itself
-                starts + np.arange(len(starts), dtype=np.int32),
-                np.insert(nodes, starts[1:], own_rows),
-                np.insert(turns, starts[1:], 1),
+    def _models(
+        self, jobs: Jobs, uses: np.ndarray, workers: int, rng: np.random.Generator
+    ) -> list[Model]:
+        """Each thread's view. Input vectors start small and random, and output vectors at zero."""
+        words, known, size = len(jobs.counts), jobs.known, self.vector_size
+        nodes, own = (words - 1) * self.hs, words * bool(self.negative)
+        inputs, outputs = new_matrix(words, size, workers), new_matrix(nodes + own, size, workers)
+        for block in np.array_split(inputs.array[known:words, :size], 16):  # in little memory
+            block[:] = (rng.random(block.shape, np.float32) * 2 - 1) / size
+        node_vectors, output_vectors = np.split(outputs.array[: nodes + own, :size], [nodes])
+        if known:
+            inputs.array[:known, :size] = self.wv.vectors
+            output_vectors[:known] = self.output_vectors_
+        if known == words:
+            node_vectors[:] = self.node_vectors_
+        else:
+            self.tree_counts_ = jobs.counts
+        self.node_vectors_, self.output_vectors_ = node_vectors, output_vectors
+
+        no_tree = Paths(np.zeros(words + 1, np.int32), np.zeros(0, np.int32), np.zeros(0, np.int8))
+        paths = huffman_paths(self.tree_counts_) if self.hs else no_tree
+        noise = noise_words(
+            jobs.counts if self.negative else jobs.counts[:1], self.ns_exponent, rng
+        )
+
+        # Hot rows need to know how often each row is updated, and how hard.
+        frequency, noisy = uses / uses.sum(), jobs.counts.astype(float) ** self.ns_exponent
+        node_visits = np.bincount(paths.nodes, np.repeat(frequency, np.diff(paths.starts)))
+        visits = np.append(node_visits, (frequency + self.negative * noisy / noisy.sum())[:own])
+        pace = self.alpha * (self.window + 1)  # the mean context holds window + 1 words
+        views = zip(
+            views_of(inputs, frequency * pace, workers),
+            views_of(outputs, visits * (pace if self.sg else self.alpha), workers),
+            strict=True,
+        )
+        settings = self.negative, self.window, bool(self.sg)
+        return [Model(ins, outs, nodes, paths, noise, *settings) for ins, outs in views]
+
+    def _scratch(self, model: Model, random: np.ndarray) -> Scratch:
+        # A cache line to spare in each array keeps the threads out of each other's way.
+        context = 2 * self.window + 16
+        targets = np.diff(model.paths.starts).max() + self.negative + 17
+        return Scratch(
+            context=np.zeros(context, np.int64),
+            targets=np.zeros(targets, np.int64),
+            signs=np.zeros(targets, np.float32),
+            steps=np.zeros((context, targets), np.float32),
+            hidden=Rows.zeros(context, self.vector_size),
+            errors=Rows.zeros(context, self.vector_size),
+            random=random,
+        )
+
+    def save(self, path: StrPath) -> None:
+        """Everything that `partial_fit` needs, with no pickle."""
+        if not hasattr(self, "wv"):
+            raise UserError("this Word2Vec is not trained yet: call fit or load")
+        settings = {f.name: getattr(self, f.name) for f in fields(self) if f.init}
+        state = {
+            "outputs": self.output_vectors_,
+            "nodes": self.node_vectors_,
+            "losses": self.losses_,
+        }
+        counts = {"counts": self.wv.counts, "tree_counts": self.tree_counts_}
+        own = {"settings": settings | {"workers": None}} | state | counts
+        save_parts(path, {"vectors": self.wv.to_part(), "word2vec": own})
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        with open_parts(path) as parts:
+            if "word2vec" not in parts:
+                raise UserError("expected a file from Word2Vec.save")
+            part, wv = parts["word2vec"], WordVectors.from_part(parts["vectors"])
+            model, words = cls(**part["settings"]), len(wv)
+            nodes, own, size = (
+                (words - 1) * model.hs,
+                words * bool(model.negative),
+                model.vector_size,
             )
-            # A shuffled list in which each word stands about count ^ 0.75 times.
-            weights = counts.astype(float) ** self.ns_exponent
-            copies = rng.multinomial(max(2**16, 32 * len(words)), weights / weights.sum())
-            noise = rng.permutation(np.repeat(own_rows, copies))
-        return Tables(bool(self.sg), self.window, self.negative, paths, noise)
-
-    def _team(
-        self, counts: np.ndarray, tables: Tables, workers: int, rng: np.random.Generator
-    ) -> list[Worker]:
-        """Start the input vectors small and random, and the output vectors at zero."""
-        size, lengths = self.vector_size, np.diff(tables.paths.starts)
-        # `hot_rows.py` needs to know how often each row is updated, and how hard.
-        frequency = counts / counts.sum()
-        visits = np.bincount(tables.paths.nodes, np.repeat(frequency, lengths))
-        np.add.at(visits, tables.noise, self.negative / len(tables.noise))
-        pull = self.alpha * (self.window + 1)  # the mean context holds window + 1 words
-
-        start = (rng.random((len(counts), size), np.float32) * 2 - 1) / size
-        inputs = shared_matrix(start, frequency * pull, workers)
-        start = np.zeros((len(visits), size), np.float32)
-        outputs = shared_matrix(start, visits * (pull if self.sg else self.alpha), workers)
-
-        def worker(inputs: Copy, outputs: Copy, random: np.ndarray) -> Worker:
-            # A cache line to spare in each array keeps the threads out of each other's way.
-            context, targets = 2 * self.window + 16, lengths.max() + self.negative + 16
-            return Worker(
-                inputs,
-                outputs,
-                random,
-                context=np.zeros(context, np.int64),
-                targets=np.zeros(targets, np.int64),
-                signs=np.zeros(targets, np.float32),
-                steps=np.zeros((context, targets), np.float32),
-                hidden=Rows.zeros(context, size),
-                errors=Rows.zeros(context, size),
-            )
-
-        return list(map(worker, inputs, outputs, random_states(self.seed, workers)))
-
-
-def keep_chances(counts: np.ndarray, sample: float) -> np.ndarray:
-    """Subsampling keeps a word of frequency f with chance sqrt(t / f) + t / f, for t = `sample`.
-
-    As in gensim, a `sample` of 1 or more is a count, above which words begin to be dropped.
-    """
-    if not sample:
-        return np.ones(len(counts))
-    threshold = sample * counts.sum() if sample < 1 else sample * (3 + np.sqrt(5)) / 2
-    return np.minimum(np.sqrt(threshold / counts) + threshold / counts, 1)
+            model.node_vectors_ = array_in(part, "nodes", np.float32, nodes, size)
+            model.output_vectors_ = array_in(part, "outputs", np.float32, own, size)
+            model.tree_counts_ = array_in(part, "tree_counts", np.int64, words)
+            counts = array_in(part, "counts", np.int64, words)
+            if min(counts.min(), model.tree_counts_.min()) < 1 or wv.vector_size != size:
+                raise ValueError("the vectors and their counts disagree")
+            model.wv = WordVectors(wv.index_to_key, wv.vectors.copy(), counts)
+            model.losses_ = list(part["losses"])
+            return model

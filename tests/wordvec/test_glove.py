@@ -10,14 +10,14 @@ from newscnn.kernels.rows import Rows
 from newscnn.wordvec import GloVe
 from newscnn.wordvec.cooccurrence import PAIR, Cooccurrences
 from newscnn.wordvec.glove import Parameters, train
-from newscnn.wordvec.text import Text
+from newscnn.wordvec.jobs import Jobs
 
 
 @given(st.lists(st.text("abcdef"), max_size=5), st.integers(1, 4), st.integers(1, 30))
 def test_counts_equal_a_double_loop_in_any_number_of_shards(lines, window, max_pairs):
     documents = [list(line) for line in [*lines, "ab"]]
-    text = Text(Corpus.of(documents), 1, 2)
-    rank = text.corpus.vocabulary_of(text.kept).index
+    text = Jobs(Corpus.of(documents), 1, 2)
+    rank = {word: row for row, word in enumerate(text.words)}
     expected = Counter()
     for words in documents:
         for a, b in np.ndindex(len(words), len(words)):

@@ -1,3 +1,4 @@
+import gensim
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -62,3 +63,36 @@ def test_word_pairs_in_other_layouts(tmp_path, row):
     (tmp_path / "pairs").write_text("\n".join(["A title", "", *rows]), "utf-8")
     _, spearman, unknown = wv.evaluate_word_pairs(tmp_path / "pairs")
     assert (spearman[0], unknown) == pytest.approx((1, 0))
+
+
+QUERIES = {
+    "weights": lambda wv: wv.most_similar([("w1", 2.0), "w2", ("w3", -0.5)], ["w4"]),
+    "restrict_vocab": lambda wv: wv.most_similar("w40", topn=5, restrict_vocab=20),
+    "every cosine": lambda wv: wv.most_similar("w1", topn=None),
+    "similar_by_vector": lambda wv: wv.similar_by_vector(wv["w1"] + wv["w2"], 4),
+    "similar_by_word": lambda wv: wv.similar_by_word("w1", 4),
+    "get_vector": lambda wv: [wv.get_vector("w1"), wv.get_vector("w1", norm=True)],
+    "mean": lambda wv: wv.get_mean_vector(["w1", "unknown", "w2"], np.array([1, 5, -3])),
+    "plain mean": lambda wv: wv.get_mean_vector(["w1", "w2"], None, False, True),
+    "n_similarity": lambda wv: wv.n_similarity(["w1", "w2"], ["w3", "w4", "w5"]),
+}
+
+
+@pytest.mark.parametrize("name", QUERIES)
+def test_queries_equal_gensims(name):
+    words, rows = [f"w{n}" for n in range(50)], np.random.default_rng(0).normal(size=(50, 6))
+    theirs = gensim.models.KeyedVectors(6)
+    theirs.add_vectors(words, rows)
+    ours, expected = QUERIES[name](WordVectors(words, rows)), QUERIES[name](theirs)
+    if isinstance(ours, list) and isinstance(ours[0], tuple):
+        assert dict(ours) == pytest.approx(dict(expected), abs=1e-5)
+    else:
+        np.testing.assert_allclose(ours, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("how", ["ignore", "replace"])
+def test_unicode_errors_as_in_gensim(tmp_path, how):
+    (tmp_path / "v.txt").write_bytes(b"1 2\ncaf\xc3 1 2\n")
+    kinds = WordVectors, gensim.models.KeyedVectors
+    ours, theirs = (k.load_word2vec_format(tmp_path / "v.txt", unicode_errors=how) for k in kinds)
+    assert ours.index_to_key == theirs.index_to_key
