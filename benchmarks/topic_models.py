@@ -8,23 +8,42 @@ The tokens are the training split's content words that occur five times or more.
 
 import argparse
 import sys
+import tempfile
 import time
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import WORKERS, header, medians, print_machine, process, read_split, row, seconds
+from common import (
+    NEWSCNN,
+    WORKERS,
+    header,
+    medians,
+    print_machine,
+    process,
+    read_split,
+    row,
+    seconds,
+)
 
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.kernels.rows import Rows
 from newscnn.topics import LDA
-from newscnn.topics.inference import word_probabilities
+from newscnn.topics.inference import infer, word_probabilities
 from newscnn.topics.scores import perplexity
 
 BETA, TIMED, FULL = 0.01, 10, 100  # sweeps
+TOMOTOPY_JOB = """import sys, tomotopy
+topics, sweeps, workers = map(int, sys.argv[3:])
+model = tomotopy.LDAModel(k=topics, alpha=50 / topics, eta=0.01, seed=1)
+model.optim_interval = 0
+for line in open(sys.argv[1], encoding="utf-8"):
+    model.add_doc(line.split())
+model.train(sweeps, workers=workers)
+model.save(sys.argv[2], full=False)"""
 
 
 class Bench:
@@ -103,39 +122,56 @@ class Bench:
         row(goal, sweeps, ours, theirs, theirs / ours)
 
     def inference(self) -> None:
+        """Our expected counts against tomotopy's sampling, on the same topics and texts."""
         topics = self.options.topics[0]
-        lda, rival = LDA(topics, iterations=TIMED).fit(self.train), self.tomotopy(topics)
-        rival.train(TIMED, workers=WORKERS)
-        lists = list(self.dev)
-        jobs = (
-            lambda: lda.transform(lists),
-            lambda: rival.infer([rival.make_doc(words) for words in lists], 30, workers=WORKERS),
-        )
-        ours, theirs = medians(*(partial(seconds, job) for job in jobs))
-        header("seconds, 30 steps each", "newscnn", "tomotopy", "ratio")
-        row(f"{len(lists):,} documents", ours, theirs, theirs / ours)
+        (rival := self.tomotopy(topics)).train(FULL, workers=WORKERS)
+        phi = self.rows(list(map(rival.get_topic_word_dist, range(topics))), rival.used_vocabs)
+        scored = self.dev.positions() % 2 == 1
+        shown, hidden = self.dev.keep(~scored), self.dev.keep(scored)
+        documents = [rival.make_doc(words) for words in shown]
+        jobs = {
+            "newscnn": lambda: infer(shown, phi, topics, 50 / topics, WORKERS),
+            "tomotopy": lambda: rival.infer(documents, 30, workers=WORKERS)[0],
+        }
+        header("30 steps", "seconds", "perplexity of the other halves")
+        for name, job in jobs.items():
+            logs = np.log(word_probabilities(hidden, np.asarray(job()), phi))
+            row(name, *medians(partial(seconds, job)), float(np.exp(-logs.mean())))
 
-    def memory(self) -> None:
-        """Each tool in a process of its own, which also reads and tokenizes the text."""
-        if self.options.only == "newscnn":
-            LDA(self.options.topics[0], iterations=TIMED).fit(self.train)
-        elif self.options.only == "tomotopy":
-            self.tomotopy(self.options.topics[0]).train(TIMED, workers=WORKERS)
-        else:
-            header("peak MB", "newscnn", "tomotopy")
-            peaks = (
-                process([sys.executable, *sys.argv, "--only", t])[1]
-                for t in ("newscnn", "tomotopy")
-            )
-            row(f"K = {self.options.topics[0]}", *peaks)
+    def processes(self) -> None:
+        """Whole processes, from a file of tokens to a saved model. Memory is less the imports'."""
+        imports = (f"import {name}" for name in ("newscnn.topics", "tomotopy"))
+        bare = [process([sys.executable, "-c", code])[1] for code in imports]
+        header("seconds", "newscnn", "tomotopy", "ratio", "our MB", "theirs")
+        with tempfile.TemporaryDirectory() as scratch:
+            text, out, sweeps = Path(scratch, "text"), Path(scratch, "model"), self.options.sweeps
+            text.write_text("".join(" ".join(words) + "\n" for words in self.train), "utf-8")
+            for topics in self.options.topics:
+                ours = [
+                    *NEWSCNN,
+                    "topics",
+                    "train",
+                    text,
+                    "--out",
+                    out,
+                    "--tokenizer",
+                    "whitespace",
+                ]
+                ours += ["--format", "lines", "--keep", "all", "--numbers", "--max-share", 1]
+                ours += ["--topics", topics, "--alpha", 50 / topics, "--iterations", sweeps]
+                theirs = [sys.executable, "-c", TOMOTOPY_JOB, text, out, topics, sweeps, WORKERS]
+                LDA(topics, iterations=1).fit(self.train)  # compile
+                rounds = [[process(ours), process(theirs)] for _ in range(3)]
+                (a, our_peak), (b, peak) = np.median(rounds, axis=0).tolist()
+                row(f"K = {topics}", a, b, b / a, round(our_peak - bare[0]), round(peak - bare[1]))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("task", choices=["sweeps", "gensim", "inference", "memory"])
+    parser.add_argument("task", choices=["sweeps", "gensim", "inference", "processes"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--topics", type=int, nargs="+", default=[80])
-    parser.add_argument("--only", help=argparse.SUPPRESS)
+    parser.add_argument("--sweeps", type=int, default=200)
     arguments = parser.parse_args()
     print_machine("tomotopy", "gensim")
     getattr(Bench(arguments), arguments.task)()

@@ -43,7 +43,8 @@ def _main_topics(model: Classifier, document: Corpus) -> list[dict[str, Any]]:
         return []
     lda, (theta,) = topics
     main = [int(k) for k in np.argsort(-theta, kind="stable")[:3] if theta[k] > 1.2 * theta.mean()]
-    tops = lda.top_words(5, main)
+    # The topics of short Chinese, Japanese or Korean texts also hold their single characters.
+    tops = [sorted(words, key=lambda word: len(word) < 2)[:5] for words in lda.top_words(40, main)]
     return [
         {"topic": k, "share": float(theta[k]), "words": w} for k, w in zip(main, tops, strict=True)
     ]

@@ -1,12 +1,16 @@
 """`topics train`, `show`, `infer` and `choose`."""
 
+import re
+from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from itertools import chain
-from typing import TYPE_CHECKING, Annotated
+from itertools import chain, tee
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
 from newscnn.commands.options import (
+    DateColumn,
     Keep,
     Model,
     Out,
@@ -15,6 +19,7 @@ from newscnn.commands.options import (
     StopWords,
     Text,
     UserDict,
+    flag,
     option,
 )
 from newscnn.errors import UserError, check_range
@@ -25,30 +30,39 @@ if TYPE_CHECKING:
     from newscnn.corpus.tokenizer import Tokenizer
     from newscnn.topics import LDA
 
+NUMBER = re.compile(r"\W*\d[\d\W]*")
+
 
 @dataclass
 class Sampling:
     """The options that `train` and `choose` share."""
 
     iterations: Annotated[int, option("N", "Sweeps of the sampler.")] = 1000
-    alpha: Annotated[float | None, option("A", "The documents' prior. Default: 50/K.")] = None
+    alpha: Annotated[float | None, option("A", "The documents' prior. Default: learned.")] = None
     beta: Annotated[float, option("B", "The topics' prior.")] = 0.01
     min_count: Annotated[int, option("N", "Drop rarer words.")] = 1
-    keep: Keep = "no-stop-words"
+    max_share: Annotated[float, option("S", "Drop words in over this share of documents.")] = 0.5
+    numbers: Annotated[bool, flag("--numbers", "Keep words that have no letter.")] = False
+    keep: Keep = "content"
     stop_words: StopWords = None
     user_dict: UserDict = None
 
     def lda(self, topics: int, shared: Shared) -> "LDA":
         from newscnn.topics import LDA
 
-        priors = self.alpha, self.beta
-        return LDA(topics, *priors, self.iterations, self.min_count, shared.seed, shared.workers)
+        priors = "auto" if self.alpha is None else self.alpha, self.beta
+        running = shared.seed, shared.workers
+        return LDA(
+            topics, *priors, self.iterations, self.min_count, *running, max_share=self.max_share
+        )
 
     def read(self, text: str, shared: Shared) -> tuple["Corpus", "Tokenizer"]:
         from newscnn.corpus.filtering import Filter
 
         wanted = Filter(self.keep, shared.words(self.stop_words))
-        return shared.unlabelled(text, shared.new_tokenizer(self.user_dict), wanted)
+        corpus, tokenizer = shared.unlabelled(text, shared.new_tokenizer(self.user_dict), wanted)
+        numbers = [] if self.numbers else list(filter(NUMBER.fullmatch, corpus.vocabulary.words))
+        return corpus.without(numbers), tokenizer
 
 
 def train(
@@ -56,14 +70,17 @@ def train(
     out: Out,
     sampling: Sampling,
     shared: Shared,
-    topics: Annotated[int, option("K", "The number of topics.")] = 80,
+    topics: Annotated[int | None, option("K", "Default: 5 to 80, by the text's size.")] = None,
 ) -> None:
     """Find topics, and print their top words."""
     from newscnn.storage.archive import save_parts
 
-    lda = sampling.lda(topics, shared)
+    lda = sampling.lda(80 if topics is None else topics, shared)
     shared.check_output(out, text, sampling.stop_words, sampling.user_dict)
     corpus, tokenizer = sampling.read(text, shared)
+    if topics is None:
+        lda = replace(lda, num_topics=min(max(round(len(corpus.ids) ** 0.5 / 15), 5), 80))
+        log.info(f"{lda.num_topics} topics suit this much text; --topics asks for another number")
     lda.fit(corpus)
     save_parts(out, {"topics": lda.to_part(), "tokenizer": tokenizer.to_part()})
     log.info(f"saved {out}")
@@ -89,25 +106,63 @@ def infer(
     shared: Shared,
     text: Annotated[str, Argument(metavar="TEXT", help="A file, folder or page.")] = "-",
     top: Annotated[int | None, option("N", "Only the N largest, as topic:share.")] = None,
+    out: Annotated[str | None, option("FILE", "Write every column, plus the topics.")] = None,
+    report: Report = None,
+    date_column: DateColumn = None,
 ) -> None:
     """Print each document's share of every topic, on one line."""
+    from newscnn.corpus.reading.writing import table_writer
     from newscnn.corpus.tokenizer import Tokenizer
     from newscnn.storage.archive import open_parts
     from newscnn.topics import LDA
 
     check_range("--top", 1 if top is None else top, 1, 10**9)
+    shared.check_table(out, model, text)
+    shared.check_output(report, model, text)
+    shared.check_distinct({"--out": out, "--report": report})
+    if report:
+        from newscnn.evaluation.dates import dates_of
+        from newscnn.evaluation.sheet_report import write_topics
     tokenizer = shared.new_tokenizer()
     with open_parts(model, ["topics", "tokenizer"]) as parts:
         lda = LDA.from_parts(parts)
         if "tokenizer" in parts:  # a model saved from Python was given tokens, and has none
             shared.check_tokenizer(tokenizer := Tokenizer.from_parts(parts))
-    lda.workers, every_share = shared.workers, "\t".join(["%.6f"] * lda.num_topics)
-    batches, tokenizer = tokenizer.batches(d.text for d in shared.texts(text))
-    for theta in chain.from_iterable(map(lda.transform, tokenizer.stream(batches, shared.workers))):
-        if top is None:
-            print(every_share % tuple(theta.tolist()))
-        else:
-            print("\t".join(f"{k}:{theta[k]:.4f}" for k in (-theta).argsort(kind="stable")[:top]))
+    lda.workers, names = shared.workers, [" ".join(words) for words in lda.top_words(5)]
+    documents, copies = tee(shared.texts(text))
+    batches, tokenizer = tokenizer.batches(document.text for document in copies)
+    corpora = (batch.within(lda.vocabulary) for batch in tokenizer.stream(batches, shared.workers))
+    results = chain.from_iterable(zip(lda.transform(c), c.lengths, strict=True) for c in corpora)
+    rows, every_share = [], "\t".join(["%.6f"] * lda.num_topics)
+    with table_writer(out) if out else nullcontext() as write:
+        for (theta, known), document in zip(results, documents, strict=True):
+            if write:
+                own = document.columns or [("text", document.text)]
+                write([*own, *(topic_cells(theta, names, top) if known else ())])
+            elif top is None:
+                print(every_share % tuple(theta.tolist()))
+            else:
+                print(
+                    "\t".join(f"{k}:{theta[k]:.4f}" for k in (-theta).argsort(kind="stable")[:top])
+                )
+            if report:
+                rows.append((document, theta * bool(known), known))
+    if report and rows:
+        kept, thetas, lengths = zip(*rows, strict=True)
+        write_topics(
+            report, text, kept, thetas, lengths, lda, dates_of(kept, date_column), tokenizer.lang
+        )
+
+
+def topic_cells(theta: Any, names: list[str], top: int | None) -> Iterator[tuple[str, Any]]:
+    """The main topic and every topic's share; or the `top` largest."""
+    for rank, k in enumerate((-theta).argsort(kind="stable")[: top or 1].tolist(), 1):
+        suffix = f"_{rank}" * (rank > 1)
+        yield f"topic{suffix}", k
+        yield f"topic_words{suffix}", names[k]
+        yield f"topic_share{suffix}", round(float(theta[k]), 4)
+    if top is None:
+        yield from ((f"share_{k}", share) for k, share in enumerate(theta.round(4).tolist()))
 
 
 def choose(

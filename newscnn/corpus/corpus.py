@@ -160,6 +160,18 @@ class Corpus:
         unwanted = np.fromiter(map(set(words).__contains__, self.vocabulary.words), bool)
         return self.keep((~unwanted)[self.ids])
 
+    def document_frequencies(self) -> np.ndarray:
+        """How many documents hold each word."""
+        size, bags = len(self.vocabulary), (batch.bags()[0] for batch in self.batches())
+        return sum((np.bincount(words, minlength=size) for words in bags), np.zeros(size))
+
+    def without_common(self, share: float) -> "Corpus":
+        """Less the words that are in over this share of the documents, unless all are."""
+        if share >= 1:
+            return self
+        rare = (self.document_frequencies() <= share * len(self))[self.ids]
+        return self.keep(rare) if rare.any() else self
+
     def renamed(self, words: list[str]) -> "Corpus":
         """Each word replaced by its entry in `words`. Words that become equal share an id."""
         merged = Corpus.of([words])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from os.path import basename
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -64,6 +64,34 @@ def write_labelling(
         {"heading": "Examples", "examples": examples},
     ]
     write_page(path, basename(sheet), sections, model.tokenizer_.lang)
+
+
+def write_topics(
+    path: StrPath,
+    sheet: str,
+    documents: Sequence[Document],
+    thetas: Sequence[np.ndarray],
+    lengths: Sequence[int],
+    lda: Any,
+    dates: Dates,
+    lang: str,
+) -> None:
+    theta, words = np.array(thetas), lda.top_words(10)
+    names = [f"{k} {' '.join(own[:3])}" for k, own in enumerate(words)]
+    sizes, leads = theta.sum(axis=0), np.bincount(theta.argmax(1), theta.any(1), len(names))
+    order = np.argsort(-sizes, kind="stable")
+    table: list[list] = [["topic and its words", "share", "rows that it leads"]]
+    for k in order:
+        share = f"{sizes[k] / max(sizes.sum(), 1e-9):.1%}"
+        table.append([f"{k} {' '.join(words[k])}", share, f"{leads[k]:,.0f}"])
+    typical = theta * np.log1p(lengths)[:, None]  # one word would make a document pure too easily
+    examples = [[names[k], *(documents[n].text for n in _best(typical[:, k]))] for k in order]
+    sections: list[Section] = [
+        {"heading": "Topics", "table": table},
+        *over_time(dates, theta, names, "rows, by their shares"),
+        {"heading": "Typical documents", "examples": examples},
+    ]
+    write_page(path, f"The topics of {basename(sheet)}", sections, lang)
 
 
 def over_time(dates: Dates, amounts: np.ndarray, names: list[str], unit: str) -> list[Section]:

@@ -5,11 +5,13 @@
 A token of word w belongs to topic k with probability theta_dk phi_kw / p(w | d). Summing that over
 the document gives its expected n_dk, which gives theta again:
 
-    theta_dk = (n_dk + alpha) / (n_d + K alpha)
+    theta_dk = (n_dk + alpha_k) / (n_d + sum_k alpha_k)
 
-We repeat the two steps from a uniform theta. This puts expected counts in place of a sampler's
+We repeat the two steps from the prior. This puts expected counts in place of a sampler's
 random ones, so a document always gets the same answer, alone or among others.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +23,7 @@ from newscnn.kernels.threads import share_jobs
 STEPS = 30
 
 
-def infer(corpus: Corpus, phi: Rows, num_topics: int, alpha: float, workers: int) -> np.ndarray:
+def infer(corpus: Corpus, phi: Rows, num_topics: int, alpha: Any, workers: int) -> np.ndarray:
     """theta, (D, K). `phi` has a row for each word of the corpus's vocabulary."""
     prior = Rows.of(np.full((1, num_topics), alpha))
     batches = list(corpus.batches(2**16))

@@ -26,21 +26,23 @@ class Sampler:
     """A random start, and the threads' shares of the work. Words are numbered commonest first."""
 
     def __init__(
-        self, corpus: Corpus, num_topics: int, alpha: float, beta: float, workers: int, seed: int
+        self, corpus: Corpus, num_topics: int, alpha: Any, beta: float, workers: int, seed: int
     ) -> None:
-        size, words = len(corpus.ids), len(corpus.vocabulary)
+        size, words, counts = len(corpus.ids), len(corpus.vocabulary), corpus.counts()
         self.workers = min(workers, 1 + size // SMALL)
         self.group = 1 if size < SMALL else GROUP
-        block_of = _deal(corpus.counts(), self.workers)
+        block_of = _deal(counts, self.workers)
         self.rows = np.argsort(np.argsort(block_of, kind="stable"))  # a block's words lie together
         self.shares = _share_out(corpus, self.rows, block_of, self.workers)
 
+        # Counts of half the size are fetched twice as quickly.
+        kind = np.int16 if max(counts.max(), corpus.lengths.max()) < 2**15 else np.int32
         self.model = Model(
-            Rows.zeros(words, num_topics, np.int32),
-            Rows.zeros(len(corpus), num_topics, np.int32),
-            Rows.of(np.ones((1, num_topics))),
+            Rows.zeros(words, num_topics, kind),
+            Rows.zeros(len(corpus), num_topics, kind),
+            Rows.of(np.full((1, num_topics), alpha)),
             num_topics,
-            *np.array([alpha, beta, words * beta], np.float32),
+            *np.array([beta, words * beta], np.float32),
         )
         self.totals = Rows.zeros(1, num_topics, np.int32)
         rng = np.random.default_rng(seed)

@@ -1,5 +1,7 @@
 """How good a set of topics is: held-out perplexity, and coherence."""
 
+from typing import Any
+
 import numpy as np
 
 from newscnn.corpus.corpus import Corpus
@@ -9,7 +11,7 @@ from newscnn.kernels.rows import Rows
 from newscnn.topics.inference import infer, word_probabilities
 
 
-def perplexity(corpus: Corpus, phi: Rows, num_topics: int, alpha: float, workers: int) -> float:
+def perplexity(corpus: Corpus, phi: Rows, num_topics: int, alpha: Any, workers: int) -> float:
     """exp(-mean log p(w | d)), by document completion.
 
     theta comes from every other token of a document, and only the rest are scored. A token that

@@ -11,8 +11,6 @@
 Departure: idf would be negative for a word that is in every document, and is zero here.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from newscnn.corpus.corpus import Corpus
@@ -20,15 +18,8 @@ from newscnn.topics.inference import word_probabilities
 from newscnn.topics.lda import LDA
 
 
-def document_frequencies(corpus: Corpus) -> np.ndarray:
-    """n_w for each word."""
-    size = len(corpus.vocabulary)
-    bags: Iterable[np.ndarray] = (batch.bags()[0] for batch in corpus.batches())
-    return sum((np.bincount(words, minlength=size) for words in bags), np.zeros(size))
-
-
 def inverse_frequencies(corpus: Corpus, smoothing: float = 0.01) -> np.ndarray:
-    return np.maximum(np.log(len(corpus) / (document_frequencies(corpus) + smoothing)), 0)
+    return np.maximum(np.log(len(corpus) / (corpus.document_frequencies() + smoothing)), 0)
 
 
 def class_variances(corpus: Corpus, labels: np.ndarray) -> np.ndarray:
@@ -37,9 +28,9 @@ def class_variances(corpus: Corpus, labels: np.ndarray) -> np.ndarray:
     `labels` has one for each document, or is a true-or-false table (documents, classes).
     """
     classes = labels.T if labels.ndim == 2 else np.unique(labels)[:, None] == labels
-    mean = document_frequencies(corpus) / len(classes)
+    mean = corpus.document_frequencies() / len(classes)
     members = (corpus.select(np.flatnonzero(belongs)) for belongs in classes)
-    return np.sqrt(sum((mean - document_frequencies(m)) ** 2 for m in members)) / len(classes)
+    return np.sqrt(sum((mean - m.document_frequencies()) ** 2 for m in members)) / len(classes)
 
 
 def tfidf(corpus: Corpus, idf: np.ndarray) -> np.ndarray:

@@ -1,9 +1,11 @@
+import json
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from newscnn.classifier.recipes import RECIPES, parse_settings, recipe_named
+from newscnn.topics import LDA
 from newscnn.wordvec import WordVectors
 
 
@@ -105,3 +107,29 @@ def test_topics_choose_prefers_the_true_number(run, text):
     two, four = ([*map(float, line.split())] for line in result.out.splitlines()[1:])
     assert four[1] < two[1] and four[2] > two[2]
     assert Path("k.html").read_text("utf-8").count("<svg") == 2
+
+
+def test_topics_suit_the_text_and_go_back_into_the_sheet(run, news):
+    lines = [f"2024-{1 + n % 12:02}-01\t{text} 2024" for n, text in enumerate(news.texts)]
+    Path("news.tsv").write_text("\n".join(["date\ttext", *lines, "\tzzz"]))
+    Path("some.tsv").write_text(
+        "\n".join(["date\ttext", *(line + " 77" * (n % 3 == 0) for n, line in enumerate(lines))])
+    )
+    topics = run("topics", "train", "some.tsv", "--out", "m").out.splitlines()
+    assert len(topics) == 5 and not {"77", "2024"} & {*LDA.load("m").words_}
+    assert LDA.load("m").alpha_.sum() < 5
+    run("topics", "infer", "m", "news.tsv", "--out", "out.jsonl", "--report", "r.html")
+    *rows, unknown = map(json.loads, Path("out.jsonl").read_text("utf-8").splitlines())
+    assert len(rows) == 300 and (unknown["text"], unknown["topic"]) == ("zzz", None)
+    for row in rows:
+        assert row["topic_share"] == max(row[f"share_{k}"] for k in range(5))
+        assert row["topic_words"] in topics[row["topic"]]
+    assert "Over time" in Path("r.html").read_text("utf-8")
+
+
+def test_explain_names_topics_by_words(run, sample):
+    run("train", sample / "zh.tsv", "--out", "m")
+    row = json.loads(
+        run("predict", "m", sample / "zh.tsv", "--explain", "--json").out.splitlines()[0]
+    )
+    assert row["topics"] and min(len(word) for word in row["topics"][0]["words"]) > 1

@@ -10,7 +10,7 @@ from newscnn.topics.sampler import Sampler
 
 
 def test_the_sampler_visits_states_as_the_enumerated_posterior_says():
-    corpus, topics, alpha, beta = Corpus.of([["a", "a", "b"], ["b", "c"]]), 2, 0.7, 0.4
+    corpus, topics, alpha, beta = Corpus.of([["a", "a", "b"], ["b", "c"]]), 2, [0.7, 1.5], 0.4
     posterior = []
     for state in product(range(topics), repeat=5):
         n_dk, n_wk = np.zeros((2, topics)), np.zeros((3, topics))
@@ -38,3 +38,26 @@ def test_threads_keep_the_counts_true(themed, workers):
     assert np.array_equal(sampler.word_topic().sum(axis=1), corpus.counts())
     assert np.array_equal(sampler.doc_topic().sum(axis=1), corpus.lengths)
     assert np.array_equal(sampler.doc_topic().sum(axis=0), sampler.totals.array[0, :5])
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_the_grouped_threaded_sampler_finds_the_posterior_of_many_small_corpora(workers):
+    """Each document has words of its own, and the totals are so large that they hardly vary."""
+    corpus, alpha, beta = Corpus.of([[f"a{d}", f"a{d}", f"b{d}"] for d in range(8000)]), 0.7, 0.4
+    states = np.array(list(product(range(2), repeat=3)))
+    ones, a_ones = states.sum(axis=1), states[:, :2].sum(axis=1)
+    logs = gammaln(ones + alpha) + gammaln(3 - ones + alpha)
+    logs += gammaln(a_ones + beta) + gammaln(2 - a_ones + beta)
+    sampler, visits = Sampler(corpus, 2, alpha, beta, workers, 0), np.zeros(4)
+    assert (sampler.group, sampler.workers) == (16, workers)
+    with threads(workers) as run:
+        for sweep in range(60):
+            sampler.sweep(run)
+            visits += np.bincount(sampler.doc_topic()[:, 1], minlength=4) * (sweep >= 20)
+    expected = np.bincount(ones, np.exp(logs))
+    np.testing.assert_allclose(visits / visits.sum(), expected / expected.sum(), atol=0.01)
+
+
+def test_counts_too_large_for_sixteen_bits():
+    sampler = Sampler(Corpus.of([["a"] * 40_000]), 1, 0.1, 0.01, 1, 0)
+    assert sampler.word_topic().tolist() == sampler.doc_topic().tolist() == [[40_000]]

@@ -77,3 +77,38 @@ def test_top_words_equal_a_full_sort(count):
     lda = LDA(4, iterations=5).fit(words)
     tops = np.argsort(-lda.counts_.T, kind="stable")[:, :count]
     assert lda.top_words(count) == np.array(lda.words_)[tops].tolist()
+
+
+def test_auto_finds_a_planted_prior_and_it_is_saved(tmp_path):
+    rng, alpha = np.random.default_rng(0), np.array([0.1, 0.3, 0.9])
+    topics = [rng.choice(3, 40, p=theta) for theta in rng.dirichlet(alpha, 1000)]
+    documents = [[f"{k}-{rng.integers(10)}" for k in own] for own in topics]
+    lda = LDA(3, alpha="auto", iterations=300).fit(documents)
+    np.testing.assert_allclose(np.sort(lda.alpha_), alpha, rtol=0.2)
+    lda.save(tmp_path / "topics")
+    np.testing.assert_allclose(
+        LDA.load(tmp_path / "topics").transform([[]])[0], lda.alpha_ / lda.alpha_.sum(), rtol=1e-5
+    )
+    given = LDA(3, alpha=alpha, iterations=1).fit(documents)
+    given.save(tmp_path / "given")
+    assert LDA.load(tmp_path / "given").alpha_.tolist() == alpha.tolist()
+    for wrong in ([0.1, 0.2], "automatic", [1, 1, -1]):
+        with pytest.raises(UserError, match="alpha"):
+            LDA(3, alpha=wrong)
+
+
+def test_the_likelihood_by_hand_and_at_each_sweep(themed):
+    # With one topic and beta = 1, "a a b" has the probability 1/2 * 2/3 * 1/4.
+    lda = LDA(1, beta=1, iterations=1).fit([["a", "a", "b"]])
+    assert lda.log_likelihood_ == pytest.approx(np.log(1 / 12) / 3)
+    assert lda.show_topic(0) == [("a", 0.6), ("b", 0.4)]
+    trace = []
+    LDA(4, 0.1, iterations=20).fit(themed, lambda lda: trace.append(lda.log_likelihood_))
+    assert len(trace) == 20 and trace[0] < trace[5] < trace[-1] + 0.01
+
+
+def test_common_words_are_dropped_and_pyldavis_gets_its_tables(themed):
+    tables = fit([["the", *words] for words in themed], max_share=0.5).for_pyldavis()
+    assert "the" not in tables["vocab"] and set(tables["doc_lengths"]) == {30}
+    assert tables["topic_term_dists"].shape == (4, 40) and tables["term_frequency"].sum() == 24_000
+    np.testing.assert_allclose(tables["doc_topic_dists"].sum(axis=1), 1)

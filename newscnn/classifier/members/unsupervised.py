@@ -13,7 +13,6 @@ from newscnn.errors import UserError
 from newscnn.progress import log
 from newscnn.storage.rounding import rounded
 from newscnn.topics import LDA
-from newscnn.topics.weighting import document_frequencies
 from newscnn.wordvec.vectors import WordVectors
 
 VECTOR_TOKENS = 30_000_000  # what word2vec reads when the recipe leaves the epochs open
@@ -26,8 +25,7 @@ def reads_characters(text: Corpus, lesson: Lesson) -> bool:
 
 def telling(text: Corpus, share: float) -> Corpus:
     """Without words that are in over this share of the documents. They crowd into every topic."""
-    rare = document_frequencies(text) <= max(share * len(text), 10)
-    return text.keep(rare[text.ids]) if rare.any() else text
+    return text.without_common(max(share, 10 / len(text)))
 
 
 def learn_topics(text: Corpus, lesson: Lesson) -> LDA:
@@ -63,7 +61,7 @@ def learn_vectors(text: Corpus, lesson: Lesson) -> WordVectors:
     if recipe.vectors == "glove":
         return _fit_once(GloVe(**shared), text, lesson.cache).wv
     hs, sg = int(recipe.loss == "hs"), int(recipe.vectors == "skipgram")
-    model = Word2Vec(sg=sg, hs=hs, negative=0 if hs else 5, **shared)
+    model = Word2Vec(sg=sg, hs=hs, negative=0 if hs else 5, alpha=0.025, **shared)
     return _fit_once(model, text, lesson.cache).wv
 
 
