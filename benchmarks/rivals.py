@@ -37,7 +37,7 @@ def tune(fit: Callable[..., dict], grid: dict[str, list], truth: list[str]) -> R
 
 
 def lines(corpus: Corpus, punctuation: bool) -> list[str]:
-    kept = corpus if punctuation else corpus.keep(corpus.classes != PUNCTUATION)
+    kept = corpus if punctuation else corpus.keep(corpus.tags != PUNCTUATION)
     return [" ".join(tokens) for tokens in kept]
 
 

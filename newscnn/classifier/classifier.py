@@ -323,7 +323,7 @@ class Classifier(Estimator):
 
     def _meaningless(self, batch: Corpus) -> np.ndarray:
         """The documents in which no member knows a word. The first few nearly always settle it."""
-        words, left = batch.keep(batch.classes != PUNCTUATION), np.arange(len(batch))
+        words, left = batch.keep(batch.tags != PUNCTUATION), np.arange(len(batch))
         for tokens, member in product((3, len(words.ids)), self.members_):
             if len(left):
                 part = words.select(left).head(tokens).compact()
@@ -350,7 +350,7 @@ class Classifier(Estimator):
     def known_share(self, texts: Texts) -> float:
         """The share of these texts' words that mean something to the model."""
         corpus = self._tokens(texts)
-        corpus = corpus.keep(corpus.classes != PUNCTUATION)
+        corpus = corpus.keep(corpus.tags != PUNCTUATION)
         known = np.any([member.knows(corpus) for member in self.members_], axis=0)
         return float(known.mean()) if len(known) else 1.0
 

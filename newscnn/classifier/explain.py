@@ -18,7 +18,7 @@ def explain(model: Classifier, text: str, top: int = 5) -> dict[str, Any]:
     A word's effect is the fall in the label's log-odds when all its occurrences are deleted.
     """
     document = model.encode([text]).head(BUDGET // 8)
-    words = document.keep(document.classes != PUNCTUATION)
+    words = document.keep(document.tags != PUNCTUATION)
     if len(np.unique(words.ids)) * len(document.ids) > BUDGET:
         words = words.without(stop_words(model.tokenizer_.lang))
     tried = words.commonest()[: BUDGET // len(document.ids)] if len(words.ids) else words.ids

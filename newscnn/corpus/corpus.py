@@ -13,7 +13,7 @@ import numpy as np
 from newscnn.corpus.vocabulary import Vocabulary
 from newscnn.errors import UserError
 
-# Word classes. Content words are nouns, verbs and adjectives.
+# A token's tag, its rough part of speech. Content words are nouns, verbs and adjectives.
 PUNCTUATION, FUNCTION, CONTENT = 0, 1, 2
 
 
@@ -22,7 +22,7 @@ class Corpus:
     """Document d is `ids[offsets[d]:offsets[d + 1]]`. Operations give a new corpus."""
 
     ids: np.ndarray  # (tokens,) int32
-    classes: np.ndarray  # (tokens,) uint8 word classes
+    tags: np.ndarray  # (tokens,) uint8
     offsets: np.ndarray  # (documents + 1,) int64
     vocabulary: Vocabulary
     openings: np.ndarray | None = None  # (documents,) each text's start as written, if asked for
@@ -41,8 +41,8 @@ class Corpus:
             offsets.append(len(ids))
         if odd := [word for word in index if isinstance(word, tuple)]:
             raise UserError(f"expected tokens, not gensim's bags of (id, count), such as {odd[0]}")
-        classes = np.full(len(ids), CONTENT, np.uint8)
-        return Corpus(np.asarray(ids), classes, np.array(offsets), Vocabulary(list(index)))
+        tags = np.full(len(ids), CONTENT, np.uint8)
+        return Corpus(np.asarray(ids), tags, np.array(offsets), Vocabulary(list(index)))
 
     @staticmethod
     def join(parts: Iterable["Corpus"]) -> "Corpus":
@@ -58,15 +58,15 @@ class Corpus:
     @staticmethod
     def concatenate(parts: Iterable["Corpus"], words: Iterable[str]) -> "Corpus":
         """The same for parts that already number the words alike. `words` is read last."""
-        ids, classes = bytearray(), bytearray()  # these grow without a second copy
+        ids, tags = bytearray(), bytearray()  # these grow without a second copy
         offsets, openings = [np.zeros(1, np.int64)], []
         for part in parts:
             if part.openings is not None:
                 openings += part.openings.tolist()
-            offsets.append(part.offsets[1:] + len(classes))
+            offsets.append(part.offsets[1:] + len(tags))
             ids += part.ids.tobytes()
-            classes += part.classes.tobytes()
-        arrays = np.frombuffer(ids, np.int32), np.frombuffer(classes, np.uint8)
+            tags += part.tags.tobytes()
+        arrays = np.frombuffer(ids, np.int32), np.frombuffer(tags, np.uint8)
         whole = Corpus(*arrays, np.concatenate(offsets), Vocabulary(list(words)))
         return whole.with_openings(openings) if len(openings) == len(whole) else whole
 
@@ -90,7 +90,7 @@ class Corpus:
     def digest(self) -> str:
         """Equal for equal corpora, and for no others."""
         digest = hashlib.sha256("\n".join(self.vocabulary.words).encode(errors="surrogatepass"))
-        for values in (self.ids, self.classes, self.offsets):
+        for values in (self.ids, self.tags, self.offsets):
             digest.update(values.data)
         return digest.hexdigest()
 
@@ -128,9 +128,9 @@ class Corpus:
             return self
         starts, stops = self.offsets[chosen], self.offsets[chosen + 1]
         spans = [slice(0, 0), *map(slice, starts.tolist(), stops.tolist())]
-        ids, classes = (np.concatenate([a[s] for s in spans]) for a in (self.ids, self.classes))
+        ids, tags = (np.concatenate([a[s] for s in spans]) for a in (self.ids, self.tags))
         offsets = np.append(0, np.cumsum(stops - starts))
-        return Corpus(ids, classes, offsets, self.vocabulary, self._openings_of(chosen))
+        return Corpus(ids, tags, offsets, self.vocabulary, self._openings_of(chosen))
 
     def cuts(self, tokens: int) -> list[int]:
         """Document numbers, from 0 to the end, that cut off runs of about this many tokens."""
@@ -143,7 +143,7 @@ class Corpus:
             span = slice(self.offsets[first], self.offsets[last])
             offsets = self.offsets[first : last + 1] - span.start
             openings = self._openings_of(slice(first, last))
-            yield Corpus(self.ids[span], self.classes[span], offsets, self.vocabulary, openings)
+            yield Corpus(self.ids[span], self.tags[span], offsets, self.vocabulary, openings)
 
     def keep(self, mask: np.ndarray) -> "Corpus":
         """Only the tokens where the mask is true. Every document stays, if only as an empty one."""
@@ -152,7 +152,7 @@ class Corpus:
         kept_before = np.zeros(len(mask) + 1, np.min_scalar_type(len(mask)))
         kept_before[1:] = mask
         offsets = np.cumsum(kept_before, out=kept_before)[self.offsets].astype(np.int64)
-        return Corpus(self.ids[mask], self.classes[mask], offsets, self.vocabulary, self.openings)
+        return Corpus(self.ids[mask], self.tags[mask], offsets, self.vocabulary, self.openings)
 
     def without(self, words: Collection[str]) -> "Corpus":
         if not words:
@@ -191,10 +191,10 @@ class Corpus:
         lengths = firsts[self.ids + 1] - first
         starts = np.append(0, np.cumsum(lengths))
         places = np.arange(starts[-1]) + np.repeat(first - starts[:-1], lengths)
-        classes = np.repeat(self.classes, lengths)
+        tags = np.repeat(self.tags, lengths)
         points, ids = np.unique(letters[places], return_inverse=True)
         alphabet = Vocabulary(list(map(chr, points.tolist())))
-        return Corpus(ids.astype(np.int32), classes, starts[self.offsets], alphabet)
+        return Corpus(ids.astype(np.int32), tags, starts[self.offsets], alphabet)
 
     def with_characters(self) -> "Corpus":
         """Each document's words, and then their characters."""
@@ -205,11 +205,11 @@ class Corpus:
     def followed_by(self, other: "Corpus") -> "Corpus":
         """Each document with the other's of the same number after it. They share a vocabulary."""
         offsets = self.offsets + other.offsets
-        ids, classes = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.uint8)
-        both = Corpus(ids, classes, offsets, self.vocabulary)
+        ids, tags = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.uint8)
+        both = Corpus(ids, tags, offsets, self.vocabulary)
         own = both.among_first(self.lengths)
         for part, places in ((self, own), (other, ~own)):
-            ids[places], classes[places] = part.ids, part.classes
+            ids[places], tags[places] = part.ids, part.tags
         return both
 
     def head(self, tokens: int) -> "Corpus":

@@ -8,7 +8,7 @@ from newscnn.corpus.tokenizer import languages
 from newscnn.corpus.tokenizer.cleaning import normalise
 from newscnn.errors import check_choice, check_words
 
-# For each choice, the lowest word class that stays, and whether stop words go.
+# For each choice, the lowest tag that stays, and whether stop words go.
 KEEP = {
     "all": (PUNCTUATION, False),
     "words": (FUNCTION, False),
@@ -42,5 +42,5 @@ class Filter:
         return replace(self, stop_words=words, lemmas=self.lemmas and lang == "en")
 
     def __call__(self, corpus: Corpus) -> Corpus:
-        corpus = corpus.keep(corpus.classes >= KEEP[self.keep][0]).without(self.stop_words or ())
+        corpus = corpus.keep(corpus.tags >= KEEP[self.keep][0]).without(self.stop_words or ())
         return languages.lemmatised(corpus) if self.lemmas else corpus

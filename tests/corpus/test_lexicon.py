@@ -30,7 +30,7 @@ def test_batches_share_their_words_and_each_key_is_described_once(batches):
     corpus = Corpus.concatenate(parts, lexicon.words)
     documents = [[key for key in keys if key.strip()] for batch in batches for keys in batch]
     assert list(corpus) == [[key.strip() for key in keys] for keys in documents]
-    assert corpus.classes.tolist() == [
+    assert corpus.tags.tolist() == [
         any(map(str.isalnum, key)) * (1 + (len(key) > 1)) for keys in documents for key in keys
     ]
     assert len(asked) == len(set(asked))

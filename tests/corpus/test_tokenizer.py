@@ -35,7 +35,7 @@ def test_the_language_is_judged_from_the_script(sample, name):
 )
 def test_content_words(text, content):
     corpus = Tokenizer().encode([text])[0]
-    assert list(corpus.keep(corpus.classes == CONTENT)) == [content]
+    assert list(corpus.keep(corpus.tags == CONTENT)) == [content]
 
 
 def test_jieba_is_silent_and_gives_no_whitespace(python):

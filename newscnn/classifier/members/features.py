@@ -93,8 +93,8 @@ class Features:
         """Documents of words drawn at random, each as often as Zipf's law has it for its rank."""
         chances, offsets = 1 / (np.arange(self.known) + 10), np.append(0, np.cumsum(lengths))
         ids = np.random.default_rng(seed).choice(self.known, offsets[-1], p=chances / chances.sum())
-        classes = np.full(len(ids), CONTENT, np.uint8)
-        return Corpus(ids.astype(np.int32), classes, offsets, self.vocabulary)
+        tags = np.full(len(ids), CONTENT, np.uint8)
+        return Corpus(ids.astype(np.int32), tags, offsets, self.vocabulary)
 
     def to_parts(self) -> dict[str, Part]:
         weights = {key: getattr(self, key) for key in ("idf", "characters", "bag", "moments")}

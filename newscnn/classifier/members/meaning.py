@@ -34,7 +34,7 @@ TOPICS = (24, 18, 48, 42, 24, 18, 48, 42)
 
 
 def words_of(corpus: Corpus, characters: bool) -> Corpus:
-    words = corpus.keep(corpus.classes != PUNCTUATION).head(LENGTH).compact()
+    words = corpus.keep(corpus.tags != PUNCTUATION).head(LENGTH).compact()
     return words.with_characters() if characters else words
 
 

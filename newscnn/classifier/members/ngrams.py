@@ -192,7 +192,7 @@ class NGrams:
         words = corpus.vocabulary
         known, total = np.zeros((2, len(words)), int)
         each = np.arange(len(words) + 1)
-        alone = Corpus(each[:-1].astype(np.int32), corpus.classes, each, words)
+        alone = Corpus(each[:-1].astype(np.int32), corpus.tags, each, words)
         for block, index in zip(self.blocks[:3:2], self.index[:3:2], strict=True):
             offsets, columns, _ = block.bags(alone)
             to_columns(columns, index)

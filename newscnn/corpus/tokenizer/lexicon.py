@@ -24,7 +24,7 @@ class Lexicon:
         self.is_content, self.keys = is_content, DistinctLines()
         self.words: list[str] = []
         self.ids: dict[str, int] = defaultdict(count().__next__, {"": -1})  # a blank is no word
-        self.key_ids, self.key_classes = bytearray(), bytearray()
+        self.key_ids, self.key_tags = bytearray(), bytearray()
 
     def encode(self, documents: list[bytes], openings: list[str] | None = None) -> Corpus:
         """Each key ends in a newline. The result's vocabulary grows with later batches."""
@@ -32,8 +32,8 @@ class Lexicon:
         numbers, new_keys = self.keys.number(b"".join(documents), int(offsets[-1]))
         self._describe(new_keys)
         ids = np.frombuffer(self.key_ids, np.int32)[numbers]
-        classes = np.frombuffer(self.key_classes, np.uint8)[numbers]
-        corpus = Corpus(ids, classes, offsets, Vocabulary(self.words)).keep(ids >= 0)
+        tags = np.frombuffer(self.key_tags, np.uint8)[numbers]
+        corpus = Corpus(ids, tags, offsets, Vocabulary(self.words)).keep(ids >= 0)
         return corpus if openings is None else corpus.with_openings(openings)
 
     def _describe(self, keys: list[str]) -> None:
@@ -42,9 +42,9 @@ class Lexicon:
         newest_first = islice(reversed(self.ids), len(self.ids) - 1 - len(self.words))
         self.words += list(newest_first)[::-1]
 
-        classes = [CONTENT if w.isalnum() or LETTER.search(w) else PUNCTUATION for w in words]
+        tags = [CONTENT if w.isalnum() or LETTER.search(w) else PUNCTUATION for w in words]
         if self.is_content:
             for number, key in enumerate(keys):
-                if classes[number] == CONTENT and not self.is_content(key):
-                    classes[number] = FUNCTION
-        self.key_classes += bytes(classes)
+                if tags[number] == CONTENT and not self.is_content(key):
+                    tags[number] = FUNCTION
+        self.key_tags += bytes(tags)
