@@ -44,6 +44,12 @@ def tfidf(corpus: Corpus, idf: np.ndarray) -> np.ndarray:
     return weights / np.maximum(lengths[documents], 1e-30)
 
 
+def bag_tfidf(corpus: Corpus, idf: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Ours, for sums of vectors: `Corpus.bags`, with (1 + log count) * idf for each count."""
+    words, counts, offsets = corpus.bags()
+    return words, (1 + np.log(counts)) * idf[words], offsets
+
+
 def topic_tfidf(corpus: Corpus, idf: np.ndarray, lda: LDA, theta: np.ndarray) -> np.ndarray:
     """Eq. 9 for each token. The topics give no probability to a word they have not seen."""
     known = corpus.ids_in(lda.vocabulary) >= 0

@@ -47,8 +47,9 @@ def sequence(
 
 def bag(features: Features, corpus: Corpus) -> Batch:
     """A document's weightiest distinct words, with their TF-IDF at length 1."""
-    words, counts, offsets = corpus.keep(corpus.ids < features.known).bags()
-    weights, lengths = (1 + np.log(counts)) * (1 + features.idf[words]), np.diff(offsets)
+    known = corpus.keep(corpus.ids < features.known)
+    words, weights, offsets = weighting.bag_tfidf(known, 1 + features.idf)
+    lengths = np.diff(offsets)
     if lengths.max(initial=0) > features.bag:
         order = np.lexsort((-weights, np.repeat(np.arange(len(corpus)), lengths)))
         words, weights = words[order], weights[order]

@@ -24,7 +24,7 @@ from newscnn.kernels.threads import share_jobs
 from newscnn.progress import log, quietly
 from newscnn.storage.archive import Part, array_in
 from newscnn.topics import LDA
-from newscnn.topics.weighting import inverse_frequencies
+from newscnn.topics.weighting import bag_tfidf, inverse_frequencies
 from newscnn.wordvec.vectors import WordVectors
 
 LENGTH = 1000  # tokens read from each document
@@ -65,12 +65,10 @@ class VectorMean(Dense):
         return cls(table, inverse_frequencies(words).astype(np.float32), characters)
 
     def vectors(self, corpus: Corpus) -> np.ndarray:
-        words, counts, offsets = (
-            words_of(corpus, self.characters).within(self.table.vocabulary).bags()
-        )
-        weights, sums = (1 + np.log(counts)) * self.idf[words], []
-        for bag in map(slice, offsets[:-1], offsets[1:]):
-            sums.append(weights[bag] @ self.table.vectors[words[bag]])
+        known = words_of(corpus, self.characters).within(self.table.vocabulary)
+        words, weights, offsets = bag_tfidf(known, self.idf)
+        bags = map(slice, offsets[:-1], offsets[1:])
+        sums = [weights[bag] @ self.table.vectors[words[bag]] for bag in bags]
         return np.array(sums, np.float32).reshape(len(corpus), self.table.vector_size)
 
     def knows(self, corpus: Corpus) -> np.ndarray:
