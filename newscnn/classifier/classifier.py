@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from newscnn.classifier import model_file
+from newscnn.classifier.continuing import continued, evened
 from newscnn.classifier.cotraining import teach
 from newscnn.classifier.echoes import Echoes
 from newscnn.classifier.estimator import (
@@ -167,16 +168,14 @@ class Classifier(Estimator):
             )
         data, _ = self._training(texts, labels, sample_weight)
         data = data.select(np.flatnonzero(data.importance))
+        probabilities = self.predict_proba(data.corpus)
+        data = evened(data, self.sizes_, self.mixture_.chosen(probabilities))
         recipe = self.recipe_.continued(settings)
         earlier = float(self.sizes_.sum())
         lesson = self._lesson(
             data, self._dev(dev), 1, Corpus.of([]), recipe, callback, earlier=earlier
         )
-        first_heads = np.cumsum([0, *(len(member.trust) for member in self.members_[:-1])])
-        trusted = zip(
-            self.members_, self.mixture_.coefficients[-1, first_heads].tolist(), strict=True
-        )
-        self.members_ = [member.continued(lesson, trust) for member, trust in trusted]
+        self.members_ = continued(self.members_, self.mixture_, lesson)
         self.sizes_, held = self.sizes_ + data.sizes, lesson.folds[0].held
         scores = [member.scores(held.corpus) for member in self.members_]
         self._judge(scores, held, self.mixture_, refit=dev is not None)

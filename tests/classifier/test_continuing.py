@@ -33,7 +33,7 @@ def first(request):
 
 def after(first, chosen):
     model = copy.deepcopy(first).partial_fit(NEW[0][chosen], NEW[1][chosen])
-    return model, score(TEST[1], model.predict_proba(TEST[0]), model.classes_)
+    return model, score(TEST[1], model.predict_proba(TEST[0]), model)
 
 
 @pytest.mark.parametrize("mix", ["one class", "mistakes"])
@@ -64,3 +64,10 @@ def test_a_new_model_takes_its_classes_from_the_first_call(news):
     for rows in np.array_split(np.arange(3, 300), 6):
         model.partial_fit(texts[rows], labels[rows])
     assert model.score(news.test_texts, news.test_labels) > 0.8
+
+
+@pytest.mark.parametrize("mix", ["one class", "mistakes"])
+def test_a_lopsided_batch_does_not_wreck_a_model_of_few_labels(mix):
+    first = Classifier(workers=1).fit(*stories(300, 0), unlabelled=stories(600, 3)[0])
+    chosen = NEW[1] == 0 if mix == "one class" else first.predict(NEW[0]) != NEW[1]
+    assert after(first, np.flatnonzero(chosen)[:600])[1]["accuracy"] > first.score(*TEST) - 0.015

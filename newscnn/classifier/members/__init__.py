@@ -22,10 +22,11 @@ class Member(Protocol):
     def fit(cls, lesson: Lesson) -> tuple[Self, list[np.ndarray]]:
         """A trained member, and for each fold the scores from one that never saw its documents."""
 
-    def continued(self, lesson: Lesson, trust: float) -> Self:
+    def continued(self, lesson: Lesson, trust: float, others: np.ndarray) -> Self:
         """A copy that has also learned the documents that the lesson's one fold keeps.
 
-        `trust` is the factor that the mixture gives its scores.
+        `trust` is the factor that the mixture gives its scores, and `others` is what the rest
+        of the model adds to those documents' logits.
         """
 
     def scores(self, corpus: Corpus) -> np.ndarray:

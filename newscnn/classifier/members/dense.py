@@ -54,17 +54,19 @@ class Dense:
         start = member.taught(np.zeros((x.shape[1], lesson.classes)), lesson.data.log_shares)
         scores = []
         for kept, held, rows in lesson.folds:
-            twin = start._corrected(x, lesson, kept, trust=1.0)
+            twin = start._corrected(x, lesson, kept)
             scores.append(twin._scores(x[rows]) if len(rows) else twin.scores(held.corpus))
-        return start._corrected(x, lesson, np.arange(len(x)), trust=1.0), scores
+        return start._corrected(x, lesson, np.arange(len(x))), scores
 
-    def continued(self, lesson: Lesson, trust: float) -> Self:
+    def continued(self, lesson: Lesson, trust: float, others: np.ndarray) -> Self:
         x = self.features(lesson.data.corpus)
-        return self._corrected(x, lesson, lesson.folds[0].kept, trust)
+        return self._corrected(x, lesson, lesson.folds[0].kept, trust, others)
 
-    def _corrected(self, x: np.ndarray, lesson: Lesson, kept: np.ndarray, trust: float) -> Self:
+    def _corrected(
+        self, x: np.ndarray, lesson: Lesson, kept: np.ndarray, trust: float = 1.0, others: Any = 0
+    ) -> Self:
         mean, squares = np.zeros(x.shape[1]), np.full(x.shape[1], 1 / x.shape[1])
-        change = correction(x, mean, squares, trust * self._scores(x)[:, 0], lesson, kept)
+        change = correction(x, mean, squares, trust * self._scores(x)[:, 0] + others, lesson, kept)
         return self.taught(self.weights + change / trust, self.bias)
 
     def scores(self, corpus: Corpus) -> np.ndarray:

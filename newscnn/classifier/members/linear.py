@@ -49,7 +49,7 @@ class Linear:
         twins = zip(models, lesson.folds, strict=False)
         return models[-1], [twin.scores(fold.held.corpus) for twin, fold in twins]
 
-    def continued(self, lesson: Lesson, trust: float) -> Self:
+    def continued(self, lesson: Lesson, trust: float, others: np.ndarray) -> Self:
         """The new documents' n-grams get columns too."""
         data, old = lesson.data, self.ngrams
         ngrams = old.extended(data.corpus, feature_limit(lesson, len(old.blocks)), lesson.workers)
@@ -67,7 +67,7 @@ class Linear:
         mean, squares = shares[used] * typical, shares[used] * typical**2
         scores = x @ weights[used] + self.bias
         kept = lesson.folds[0].kept
-        change = correction(x, mean, squares, trust * scores, lesson, kept) / trust
+        change = correction(x, mean, squares, trust * scores + others, lesson, kept) / trust
         weights[used] += change
         return self.of(ngrams, weights, self.bias - mean @ change, lesson.recipe.compact)
 

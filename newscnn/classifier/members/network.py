@@ -79,7 +79,7 @@ class Network:
             weights = {name: rounded(w) if "_table" in name else w for name, w in weights.items()}
         return replace(self, weights=weights)
 
-    def continued(self, lesson: Lesson, trust: float) -> Self:
+    def continued(self, lesson: Lesson, trust: float, others: np.ndarray) -> Self:
         """Train on the new documents, then undo what would make it forget the earlier ones."""
         ((kept, held, _),) = lesson.folds
         data = lesson.data.select(kept)
