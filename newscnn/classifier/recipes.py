@@ -36,7 +36,7 @@ RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("epochs", "vector_epochs", "pretrain_epochs", "patience"), (0, 10**6)),
     **dict.fromkeys(("min_count", "sweeps", "vocabulary", "features"), (1, 10**6)),
     **dict.fromkeys(("dropout", "word_dropout", "noise"), (0.0, 0.99)),
-    **dict.fromkeys(("gamma", "rate"), (1e-6, 1e3)),
+    **dict.fromkeys(("gamma", "rate", "pretrain_rate"), (1e-6, 1e3)),
     "alpha": (0.01, 1e4),
     **dict.fromkeys(("mu", "power", "balance"), (0.0, 10.0)),
     "sure": (0.0, 1.0),
@@ -129,13 +129,16 @@ class Recipe(NetworkSettings):
         return replace(replace(self, epochs=3, rate=max(self.rate / 3, 1e-6)), **settings)
 
 
-WTL = Recipe()
+WTL = Recipe(vector_epochs=0)  # the paper had 114 million words; fewer need more passes
 TEXTCNN = replace(WTL, weighting="none", pooling="max")
+OTHER = replace(TEXTCNN, vocabulary=10**6)  # only WTL-CNN caps its words
 COMBINED = replace(
-    TEXTCNN, tokens="no-stop-words", window=2, heights=(3, 5, 7), hidden=128, patience=1000
+    OTHER, tokens="no-stop-words", window=2, heights=(3, 5, 7), hidden=128, patience=1000
 )
 RANDOM = replace(COMBINED, vectors="random")
-TWEETS = replace(TEXTCNN, tokens="words", strip_markup=True, min_count=5, heights=(3, 4, 5))
+TWEETS = replace(
+    OTHER, tokens="words", strip_markup=True, min_count=5, heights=(3, 4, 5), embedding="static"
+)
 LINEAR = Recipe(network="none", linear="svm", tokens="all")
 
 DEFAULT = Recipe(
@@ -219,7 +222,8 @@ RECIPES: dict[str, tuple[str, Recipe]] = {
             network="autoencoder",
             weighting="none",
             dim=200,
-            vocabulary=50_000,
+            vector_epochs=0,
+            vocabulary=10**6,
             units=500,
             dropout=0.0,
             batch=100,
@@ -241,6 +245,7 @@ RECIPES: dict[str, tuple[str, Recipe]] = {
             lemmas=True,
             vectors="random",
             dim=20,
+            vocabulary=10**6,
             weighting="none",
             network="stacked-cnn",
             length=80,

@@ -10,8 +10,10 @@ The decoder W', b' is then thrown away, and the next layer learns from y in the 
 Departure: the inputs are standardised vectors, not probabilities, so the decoder is linear.
 """
 
+from dataclasses import replace
 from functools import partial
 
+import keras
 import numpy as np
 
 from newscnn.cnn.arithmetic import Array
@@ -29,15 +31,20 @@ def denoise(net: Layers, x: Array, depth: int) -> Array:
     return net.dense("decoder", code, x.shape[1])
 
 
+def squared_error(x: Array, decoded: Array) -> Array:
+    return keras.ops.sum((x - decoded) ** 2, axis=1)
+
+
 def pretrain(inputs: np.ndarray, settings: NetworkSettings, seed: int) -> Weights:
     """The weights of the layers encoder_0, encoder_1, ... `inputs` is (documents, size)."""
     rng, size = np.random.default_rng(seed), min(settings.batch, len(inputs))
     steps = len(inputs) // size
     encoders: Weights = {}
+    own_rate = replace(settings, rate=settings.pretrain_rate)
     for depth in range(settings.layers):
         denoise(start := Layers({}, settings, rng), inputs[:1], depth)
         model = Model(partial(denoise, depth=depth), start.weights, settings, seed + depth)
-        model.compile(optimizer(settings, steps * settings.pretrain_epochs), "mean_squared_error")
+        model.compile(optimizer(own_rate, steps * settings.pretrain_epochs), squared_error)
         for _ in progress(range(settings.pretrain_epochs), "pre-training", unit="epoch"):
             for batch in np.split(rng.permutation(inputs)[: steps * size], steps):
                 model.train_on_batch(batch, batch)

@@ -54,6 +54,6 @@ def test_pretraining_learns_to_see_through_noise():
         codes = encode(Layers(weights, SETTINGS), np.vstack([np.eye(4), -np.eye(4)]), 0)
         return np.corrcoef(codes[:4] - codes[4:]).min()
 
-    settings = replace(SETTINGS, noise=0.5, pretrain_epochs=200)
+    settings = replace(SETTINGS, noise=0.5, pretrain_epochs=200, pretrain_rate=SETTINGS.rate)
     assert contrast(START) < 0.5
     assert contrast(autoencoder.pretrain(signs * np.ones(4, "f"), settings, 0)) > 0.8

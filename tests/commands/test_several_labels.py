@@ -36,13 +36,20 @@ def files(news, run):
         (),
         ("--set", "few=0"),
         ("--recipe", "tfidf-svm"),
-        ("--recipe", "random-cnn", "--set=min_count=1", "--set=rate=0.01", "--set=dim=32"),
+        (
+            "--recipe",
+            "random-cnn",
+            "--set=embedding=tuned",
+            "--set=min_count=1",
+            "--set=rate=0.01",
+            "--set=dim=32",
+        ),
     ],
 )
 def test_train_eval_predict_and_go_on(run, files, options):
     assert "micro F1" in run("train", "train.tsv", "--out", "m", *SEPARATOR, *options).out
     scores = json.loads(run("eval", "m", "test.tsv", "--json", *SEPARATOR).out)
-    assert scores["micro_f1"] > 0.7 and scores["macro_f1"] > 0.7  # "always one" can reach 0.83
+    assert scores["micro_f1"] > 0.7 and scores["macro_f1"] > 0.7
 
     rows = [json.loads(line) for line in run("predict", "m", "test.tsv", "--json").out.splitlines()]
     expected = Classifier.load("m").predict(files["test.tsv"][0]).tolist()
