@@ -1,6 +1,7 @@
 """The examples, and every block of the manual that is marked `sh` or `python`, must run."""
 
 import doctest
+import json
 import re
 import runpy
 import shlex
@@ -50,15 +51,25 @@ def test_every_recipe_and_setting_is_in_the_manual():
     assert [name for name in [*RECIPES, *SETTINGS] if f"`{name}`" not in manual] == []
 
 
+def test_the_token_weights_example(capsys, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["token_weights.py"])
+    runpy.run_path(str(ROOT / "examples" / "token_weights.py"))
+    assert re.search(r"penalties .* 1\.3000\n", capsys.readouterr().out)
+
+
 @pytest.mark.parametrize(
-    ("script", "expected"),
+    ("name", "expected"),
     [
-        ("analogies", "man is to woman as king is to queen"),
-        ("topics_forming", r"sweep 2000(.|\n)*\n.*(government.*election|election.*government)"),
-        ("token_weights", r"penalties .* 1\.3000\n"),
+        ("word2vec", ["king is to queen", r"steps \[ ?0.0125", r"10\d\d times", r"0\.5 0\.[23]\]"]),
+        (
+            "lda",
+            [r"sweep 2000(.|\n)*election", "drew topic", r"\[0.8 0.2\]", "sampling wins: True"],
+        ),
     ],
 )
-def test_examples(script, expected, capsys, monkeypatch):
-    monkeypatch.setattr(sys, "argv", [script])
-    runpy.run_path(str(ROOT / "examples" / f"{script}.py"))
-    assert re.search(expected, capsys.readouterr().out)
+def test_notebooks(name, expected, python, monkeypatch):
+    monkeypatch.chdir(ROOT / "examples")
+    cells = json.loads(Path(f"{name}.ipynb").read_text("utf-8"))["cells"]
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    printed = python("-c", code, MPLBACKEND="Agg").stdout
+    assert [pattern for pattern in expected if not re.search(pattern, printed)] == []
