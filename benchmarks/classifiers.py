@@ -21,17 +21,17 @@ import rivals
 from common import NEWSCNN, header, print_machine, process, read_split, row, split_path
 from sklearn.metrics import f1_score
 
-from newscnn.classifier.mixture import Mixture
-from newscnn.classifier.recipes import recipe_named
+from newscnn import Classifier
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.evaluation.scores import calibration_error
 
 RIVALS = {
     "fastText": rivals.fasttext,
+    "fastText autotuned": rivals.autotuned,
     "word SVM": partial(rivals.svm, ngrams=False),
     "n-gram SVM": partial(rivals.svm, ngrams=True),
 }
-OURS = ("linear half", "network", "default")
+OURS = ("tfidf-svm", "default", "pretrained")
 SCORED = ("dev", "test")
 
 
@@ -51,40 +51,25 @@ def run_rivals(folder: Path, names: list[str]) -> Iterator[dict[str, Any]]:
         yield {"system": name, "settings": settings, "predicted": predicted}
 
 
-def run_ours(folder: Path) -> Iterator[dict[str, Any]]:
-    from newscnn import Classifier
-
+def run_ours(folder: Path, recipe: str) -> Iterator[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "model")
-        cost = process([*NEWSCNN, "train", split_path(folder, "train"), "--out", path])
-        model = Classifier.load(path)
-    all_scores = {split: model.scores(read_split(folder, split)[0]) for split in SCORED}
-    # To stand alone, the network's two heads need coefficients of their own.
-    alone = Mixture.typical(recipe_named("default", linear="none"))
-    alone = alone.fitted(
-        all_scores["dev"][:, 1:], model.classes_.searchsorted(labels_of(folder, "dev"))
-    )
-    predicted: dict[str, dict] = {name: {} for name in OURS}
-    confidence = {}
-    for split, scores in all_scores.items():
-        probabilities = model.mixture_.probabilities(scores)
-        confidence[split] = probabilities.max(axis=1).tolist()
-        network = alone.probabilities(scores[:, 1:])
-        for name, values in zip(OURS, (scores[:, 0], network, probabilities), strict=True):
-            predicted[name][split] = model.classes_[values.argmax(axis=1)].tolist()
-    for name in OURS[:-1]:
-        yield {"system": name, "predicted": predicted[name]}
-    extras = {"confidence": confidence, "share": model.network_share_, "cost": cost}
-    yield {"system": "default", "predicted": predicted["default"]} | extras
+        path, data = Path(scratch, "model"), split_path(folder, "train")
+        cost = process([*NEWSCNN, "train", data, "--out", path, "--recipe", recipe])
+        model, size = Classifier.load(path), path.stat().st_size / 1e6
+    results = {split: model.predict_proba(read_split(folder, split)[0]) for split in SCORED}
+    yield {
+        "system": recipe,
+        "predicted": {s: model.classes_[p.argmax(axis=1)].tolist() for s, p in results.items()},
+        "confidence": {split: p.max(axis=1).tolist() for split, p in results.items()},
+        "cost": [*cost, size],
+    }
 
 
 def report(folders: list[Path], results: dict[tuple[str, str], dict], split: str) -> None:
     systems = [s for s in (*RIVALS, *OURS) if all((f.name, s) in results for f in folders)]
     errors: dict[str, list[float]] = {system: [] for system in systems}
     calibration = []
-    extras = ["network's share", "macro F1", "calibration error", "s", "MB"] * (
-        "default" in systems
-    )
+    extras = ["macro F1", "calibration error", "s", "peak MB", "file, MB"] * ("default" in systems)
     header(f"{split} accuracy, %", *systems, *extras)
     for folder in folders:
         truth, cells = labels_of(folder, split), []
@@ -98,13 +83,13 @@ def report(folders: list[Path], results: dict[tuple[str, str], dict], split: str
             predicted, confidence = ours["predicted"][split], np.array(ours["confidence"][split])
             calibration.append(calibration_error(confidence, truth == predicted))
             f1 = f1_score(truth, predicted, average="macro")
-            cells += [f"{ours['share']:.2f}", f"{f1:.3f}", f"{calibration[-1]:.3f}"]
+            cells += [f"{f1:.3f}", f"{calibration[-1]:.3f}"]
             cells += map(round, ours["cost"])
         row(folder.name, *cells)
     if extras:
         against = [rival for rival in RIVALS if rival in systems]
         header("error ratio to", *against)
-        for ours in OURS:
+        for ours in [name for name in OURS if name in systems]:
             ratios = (np.divide(errors[ours], errors[rival]) for rival in against)
             row(ours, *(f"{geometric_mean(ratio):.3f}" for ratio in ratios))
         print(f"\nMean calibration error: {mean(calibration):.3f}")
@@ -115,7 +100,7 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--results", type=Path, required=True)
     parser.add_argument("--split", choices=SCORED, default="dev")
-    parser.add_argument("--systems", nargs="*", default=[*RIVALS, "default"], help="which to run")
+    parser.add_argument("--systems", nargs="*", default=[*RIVALS, *OURS], help="which to run")
     options = parser.parse_args()
     print_machine("keras", "scikit-learn")
 
@@ -129,7 +114,7 @@ def main() -> None:
         names = [name for name in missing if name in RIVALS]
         for runs in (
             names and run_rivals(folder, names),
-            run_ours(folder) if "default" in missing else [],
+            *(run_ours(folder, name) for name in missing if name in OURS),
         ):
             for record in runs:
                 with options.results.open("a") as file:

@@ -65,7 +65,8 @@ JOBS = [
         ]
     ),
     (
-        "topics train words --tokenizer whitespace --keep all --iterations 100 --out topics",
+        "topics train words --tokenizer whitespace --keep all --iterations 100 --out topics"
+        " --topics 80 --alpha 0.625 --numbers --max-share 1",
         LDA + "LDA(iterations=100).fit(words).save('lda')",
         TOMOTOPY,
     ),
@@ -96,13 +97,20 @@ JOBS = [
     ),
     ("eval model data", READ + MODEL + "model.score(texts, labels)", ""),
     ("predict model data", READ + MODEL + "model.predict_proba(texts)", ""),
-    ("predict model line", MODEL + "model.predict(open('line'))", "import newscnn.cnn, keras"),
+    ("predict model line", MODEL + "model.predict(open('line'))", ""),
     (
         "predict model line --explain",
         MODEL + "from newscnn.classifier.explain import explain\n"
         "explain(model, open('line').read())",
         "",
     ),
+    (
+        "label sheet.tsv --out labelled.csv",
+        READ + CLASSIFIER + "labels = labels[:100] + (None,) * (len(labels) - 100)\n"
+        "Classifier().fit(texts, labels).predict_proba(texts)",
+        "",
+    ),
+    ("topics infer topics words --out topics.csv", "", ""),
     ("compare data --recipes tfidf-svm,naive-bayes", "", ""),
 ]
 
@@ -121,6 +129,8 @@ def prepare(data: Path) -> str:
         file.writelines(r.split("\t")[0] + "\t" + line for r, line in zip(rows, lines, strict=True))
         rows.seek(0)
         Path("line").write_text(next(rows).partition("\t")[2])
+    with open("data") as rows, open("sheet.tsv", "w") as file:  # a hundred rows keep their label
+        file.writelines(r if n < 100 else r[r.index("\t") :] for n, r in enumerate(rows))
     words = [word for word, _ in Counter(Path("words").read_text().split()).most_common(104)]
     questions = (" ".join(words[n : n + 4]) + "\n" for n in range(100))
     Path("questions").write_text(": all\n" + "".join(questions))

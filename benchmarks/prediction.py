@@ -29,7 +29,8 @@ def rival(folder: Path, path: Path, chinese: bool):
         with open(lines := path.with_suffix(".txt"), "w", encoding="utf-8") as file:
             for text, label in zip(*read_split(folder, "train"), strict=True):
                 print(f"__label__{label} {line(text)}", file=file)
-        options = {"dim": 50, "wordNgrams": 2, "epoch": 25, "lr": 1.0, "verbose": 0}
+        # More epochs would not change how quickly it predicts.
+        options = {"dim": 50, "wordNgrams": 2, "epoch": 5, "lr": 1.0, "verbose": 0}
         fasttext.train_supervised(str(lines), **options).save_model(str(path))
     model = fasttext.load_model(str(path))
     return lambda texts: model.predict(list(map(line, texts)))

@@ -5,9 +5,11 @@ Each function takes {split: (corpus, labels)} and gives the chosen settings and,
 the predicted labels.
 """
 
+import os
 import tempfile
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -81,24 +83,35 @@ def svm(splits: Splits, lang: str, ngrams: bool) -> Result:
     return tune(fit, grid, splits["dev"][1])
 
 
-def fasttext(splits: Splits, lang: str) -> Result:
+def run_fasttext(splits: Splits, punctuation: bool, autotune: int = 0, **options: Any) -> dict:
     from fasttext import train_supervised
 
-    corpus, labels = splits["train"]
-    names = sorted(set(labels))
+    names = sorted({label for _, labels in splits.values() for label in labels})
+    with tempfile.TemporaryDirectory() as scratch:
+        for split in ("train", "dev"):
+            pairs = zip(splits[split][1], lines(splits[split][0], punctuation), strict=True)
+            text = "".join(f"__label__{names.index(label)} {line}\n" for label, line in pairs)
+            Path(scratch, split).write_text(text, "utf-8")
+        if autotune:
+            options |= {"autotuneValidationFile": f"{scratch}/dev", "autotuneDuration": autotune}
+        # With fewer threads than its default of 12, fastText leaves vectors uninitialised.
+        model = train_supervised(f"{scratch}/train", thread=12, verbose=0, **options)
+    tops = {s: model.predict(lines(splits[s][0], punctuation))[0] for s in ("dev", "test")}
+    return {s: [names[int(t[0].removeprefix("__label__"))] for t in tops[s]] for s in tops}
+
+
+def autotuned(splits: Splits, lang: str) -> Result:
+    """fastText's own search, which also varies the dimension and the rate."""
+    seconds = int(os.environ.get("AUTOTUNE_SECONDS", 300))
+    return {"seconds": seconds}, run_fasttext(splits, False, seconds)
+
+
+def fasttext(splits: Splits, lang: str) -> Result:
+    corpus = splits["train"][0]
 
     def fit(punctuation: bool, subwords: tuple[int, int], **options: Any) -> dict:
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-            for label, line in zip(labels, lines(corpus, punctuation), strict=True):
-                print(f"__label__{names.index(label)} {line}", file=file)
-            file.flush()
-            minn, maxn = subwords
-            # With fewer threads than its default of 12, fastText leaves vectors uninitialised.
-            model = train_supervised(
-                file.name, dim=50, minn=minn, maxn=maxn, thread=12, verbose=0, **options
-            )
-        tops = {s: model.predict(lines(splits[s][0], punctuation))[0] for s in ("dev", "test")}
-        return {s: [names[int(t[0].removeprefix("__label__"))] for t in tops[s]] for s in tops}
+        minn, maxn = subwords
+        return run_fasttext(splits, punctuation, dim=50, minn=minn, maxn=maxn, **options)
 
     # A run on long articles takes minutes, so they get the smaller grid.
     large = len(corpus.ids) > 2_000_000

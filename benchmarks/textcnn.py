@@ -11,13 +11,14 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import header, medians, print_machine, read_split, row, seconds
-from newscnn.classifier.features import Features
-from newscnn.classifier.inputs import embedding, examples
-from newscnn.corpus.labelled import Labelled
+from common import WORKERS, header, medians, print_machine, read_split, row, seconds
 
+from newscnn.classifier.lesson import Labelled, Lesson
+from newscnn.classifier.members.features import Features
+from newscnn.classifier.members.inputs import examples, first_table
 from newscnn.classifier.recipes import Recipe, recipe_named
-from newscnn.cnn import networks, training
+from newscnn.cnn import prediction, training
+from newscnn.cnn.prediction import first_weights
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.heap import use_one_heap
@@ -54,12 +55,13 @@ def main() -> None:
         splits.append((Filter(recipe.tokens).settled(tokenizer.lang)(corpus), labels))
     classes = np.unique(splits[0][1])
     labels, truth = (np.searchsorted(classes, names) for _, names in splits)
-    data = Labelled(splits[0][0], labels)
-    features = Features.fit(data, corpus.select([]), recipe, tokenizer.lang, 0, None)
+    data = Labelled(splits[0][0], np.eye(len(classes), dtype=bool)[labels], np.ones(len(labels)))
+    lesson = Lesson(data, [], corpus.select([]), recipe, tokenizer.lang, 0, WORKERS)
+    features = Features.fit(data, lesson)
     train, test = (examples(features, corpus) for corpus, _ in splits)
     padded, padded_test = (e.batch(np.arange(len(e)), recipe.length)["ids"] for e in (train, test))
-    ours = networks.build(recipe, train, embedding(features, 0), len(classes), 0)
-    theirs = usual(embedding(features, 0), recipe, len(classes))
+    ours = first_weights(first_table(features, 0), train, recipe, len(classes), 0)
+    theirs = usual(first_table(features, 0), recipe, len(classes))
 
     epochs, start = [], time.perf_counter()
 
@@ -69,10 +71,10 @@ def main() -> None:
         epochs.append((took, seconds(lambda: theirs.fit(padded, labels, recipe.batch, verbose=0))))
         start = time.perf_counter()
 
-    no_dev = examples(features, corpus.select([])), labels[:0]
-    training.train(ours, (train, labels), no_dev, recipe, 0, take_turns)
+    no_dev = training.Split(examples(features, corpus.select([])), *data.select(labels[:0])[1:])
+    ours, _ = training.train(ours, training.Split(train, *data[1:]), no_dev, recipe, 0, take_turns)
     predictors = (
-        lambda: training.predict(ours, test, recipe.length)[:, 0],
+        lambda: prediction.predict(ours, test, recipe, len(classes))[:, 0],
         lambda: theirs.predict(padded_test, recipe.batch, verbose=0),
     )
     header(options.folder.name, "newscnn", "usual", "ratio")
