@@ -5,6 +5,7 @@ SAMPLE := examples/sample
 .PHONY: demo test lint setup
 
 demo: .venv/core
+	$(BIN)/newscnn label $(SAMPLE)/en-sheet.csv --out demo.csv
 	$(BIN)/newscnn train $(SAMPLE)/en-train.tsv --out demo.newscnn
 	$(BIN)/newscnn eval demo.newscnn $(SAMPLE)/en-test.tsv
 	$(BIN)/newscnn predict demo.newscnn $(SAMPLE)/en-new.txt

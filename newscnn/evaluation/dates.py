@@ -61,13 +61,13 @@ def parse(cells: list[str]) -> list[date | None]:
 
 
 def periods(days: list[date | None]) -> list[date | None]:
-    """Days, weeks, months or years: whichever first gives at most about forty."""
+    """Days for up to a month, weeks for up to half a year, months for up to four years."""
     known = list(filter(None, days))
     span = (max(known) - min(known)).days
 
     def start(day: date) -> date:
-        if span <= 280:
-            return day - timedelta(day.weekday() if span > 40 else 0)
+        if span <= 180:
+            return day - timedelta(day.weekday() if span > 31 else 0)
         return day.replace(day=1, month=day.month if span <= 1500 else 1)
 
     return [day and start(day) for day in days]

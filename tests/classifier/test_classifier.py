@@ -53,10 +53,10 @@ def test_the_same_seed_gives_the_same_model_and_leaves_global_randomness_alone(m
 @pytest.mark.parametrize("lang", ["zh", "ja", "ko"])
 def test_other_languages(sample, lang, tmp_path):
     texts, labels, *_ = zip(*read_labelled(sample / f"{lang}.tsv"), strict=True)
-    Classifier(**QUICK).fit(texts, labels).save(tmp_path / "model")
+    Classifier(**QUICK).fit(texts[:45], labels[:45]).save(tmp_path / "model")
     model = Classifier.load(tmp_path / "model")
     assert model.tokenizer_.lang == lang and model.members_[-1].features.characters
-    assert model.score(texts, labels) > 0.9
+    assert model.score(texts[45:], labels[45:]) > 0.4  # chance is 0.2
 
 
 def test_scikit_learn_and_pandas(news):

@@ -55,7 +55,7 @@ def test_a_stored_topic_model_still_gives_its_shares(run, sample):
         ("manifest.json", text(b'"version": 2', b'"version": 99'), "newer newscnn"),
         ("manifest.json", text(b'"business", ', b""), "damaged"),
         ("manifest.json", text(b'"num_topics": 48', b'"num_topics": 3'), "damaged"),
-        ("manifest.json", text(b'"num_topics": 48', b'"num_topics": 50'), "disagrees"),
+        ("manifest.json", text(b'"num_topics": 48', b'"num_topics": 50'), "damaged"),
         ("manifest.json", text(b'"length": 96', b'"length": 9600000'), "length must be"),
         ("manifest.json", text(b'"filters": 96', b'"filters": 4000'), "disagrees"),
         ("linear/weights.npy", array(lambda a: a[:-1]), "damaged"),

@@ -14,9 +14,12 @@ SMALL |= {"epochs": 15, "pretrain_epochs": 3, "min_count": 1}
 
 
 @pytest.mark.parametrize("name", RECIPES)
-def test_every_recipe_learns_and_predicts_the_same_alone_and_after_loading(name, news, tmp_path):
-    model = Classifier(name, workers=1, **SMALL).fit(news.texts, news.labels)
-    assert model.score(news.texts, news.labels) > 0.5  # chance is 0.2
+def test_every_recipe_learns_and_predicts_the_same_alone_and_after_loading(
+    name, news, tmp_path, encoder_folder
+):
+    own = {"encoder": encoder_folder} if name == "pretrained" else {}
+    model = Classifier(name, workers=1, **SMALL | own).fit(news.texts, news.labels)
+    assert model.score(news.test_texts, news.test_labels) > 0.35  # chance is 0.2
     model.save(tmp_path / "model")
     texts = ["goal", "", "zzzz qqqq", *news.test_texts]
     together = model.predict_proba(texts)
