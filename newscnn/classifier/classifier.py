@@ -1,9 +1,7 @@
-"""The `Classifier`: texts -> tokens -> each member's scores -> the mixture's probabilities."""
+"""The `Classifier`: how its members and its mixture are trained. `predictor.py` uses them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
-from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -13,14 +11,13 @@ from newscnn.classifier.continuing import continued, evened
 from newscnn.classifier.cotraining import teach
 from newscnn.classifier.echoes import Echoes
 from newscnn.classifier.estimator import (
-    Estimator,
     checked_importance,
     checked_texts,
 )
 from newscnn.classifier.lesson import Fold, Labelled, Lesson, many_folds, one_fold
-from newscnn.classifier.members import MEMBERS, Member, member_names
-from newscnn.classifier.members.ngrams import BATCH
+from newscnn.classifier.members import MEMBERS, member_names
 from newscnn.classifier.mixture import Mixture
+from newscnn.classifier.predictor import Predictor, Texts
 from newscnn.classifier.recipes import FEW, Recipe, recipe_named
 from newscnn.classifier.targets import (
     ONE_LABEL,
@@ -30,26 +27,24 @@ from newscnn.classifier.targets import (
     labels_in,
     targets_of,
 )
-from newscnn.corpus.corpus import PUNCTUATION, Corpus
+from newscnn.corpus.corpus import Corpus
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.labels import placer
-from newscnn.corpus.tokenizer import Tokenizer, in_batches
+from newscnn.corpus.tokenizer import Tokenizer
 from newscnn.encoder.published import open_encoder
 from newscnn.errors import UserError, check_range, count_workers
-from newscnn.kernels.threads import map_on_threads
 from newscnn.progress import log
 from newscnn.storage.archive import open_parts, save_parts
 from newscnn.storage.files import StrPath
 from newscnn.wordvec.vectors import WordVectors
 
-Texts = Iterable[str] | Corpus
 Dev = tuple[Texts, Iterable[Any]]
 
 HELD_OUT_SHARE, HELD_OUT_MOST = 0.1, 2000
 FOLDS = 10
 
 
-class Classifier(Estimator):
+class Classifier(Predictor):
     """Follows a recipe. Other keywords change its settings: `Classifier("wtl-cnn", epochs=5)`.
 
     >>> texts = ["rain and snow", "a late goal", "more rain", "the first goal"]
@@ -58,19 +53,9 @@ class Classifier(Estimator):
     ['weather']
     """
 
-    recipe_: Recipe
-    tokenizer_: Tokenizer
-    filter_: Filter
-    classes_: np.ndarray
-    multi_: bool  # whether a document gets a list of labels
-    sizes_: np.ndarray  # the documents that it has learned from, in each class
-    member_names_: list[str]
-    members_: list[Member]
-    mixture_: Mixture
     held_out_: tuple[np.ndarray, np.ndarray]  # after training: true labels, and probabilities
     held_rows_: np.ndarray  # their places among the texts, unless they were a dev set
     folds_: int
-    echoes_: Echoes
     history_: list[dict[str, Any]]  # the scores of each epoch, or each round of co-training
     network_share_: float
 
@@ -268,75 +253,6 @@ class Classifier(Estimator):
         linear_heads = self.member_names_.count("linear")
         self.network_share_ = float(self.mixture_.shares(heads)[linear_heads:].sum())
 
-    @property
-    def _sure(self) -> float:
-        """Few labels cannot show that one member alone may be trusted."""
-        return 1.0 if "vectors" in self.member_names_ else self.recipe_.sure
-
-    def encode(self, texts: Texts) -> Corpus:
-        """Tokenize as for training. Every method that takes texts takes the result too."""
-        if isinstance(texts, Corpus):
-            return texts
-        if not hasattr(self, "tokenizer_"):
-            self._check_fitted()
-        return self.tokenizer_.encode(checked_texts(texts), self.workers, **self.recipe_.encoding)[
-            0
-        ]
-
-    def _tokens(self, texts: Texts) -> Corpus:
-        return self.filter_(self.encode(texts))
-
-    def _in_batches(self, work: Callable[[Corpus], np.ndarray], texts: Texts) -> np.ndarray:
-        self._check_fitted()
-        workers = count_workers(self.workers)
-        if isinstance(texts, Corpus):
-            batches = texts.batches(int(np.clip(len(texts.ids) // (4 * workers), 2**12, BATCH)))
-        else:
-            raw = in_batches(checked_texts(texts))
-            batches = self.tokenizer_.stream(raw, workers, **self.recipe_.encoding)
-        results = map_on_threads(lambda batch: work(self.filter_(batch)), batches, workers)
-        return np.concatenate(results or [work(Corpus.of([]))])
-
-    def scores(self, texts: Texts) -> np.ndarray:
-        """(documents, heads, classes): the linear model's, if any, and each network head's."""
-
-        def all_heads(batch: Corpus) -> np.ndarray:
-            return np.concatenate([member.scores(batch) for member in self.members_], axis=1)
-
-        return self._in_batches(all_heads, texts)
-
-    def predict_proba(self, texts: Texts) -> np.ndarray:
-        """(documents, classes), in the order of `classes_`."""
-        return self._in_batches(self._probabilities, texts)
-
-    def _probabilities(self, batch: Corpus) -> np.ndarray:
-        def ask(member: Member, documents: np.ndarray) -> np.ndarray:
-            return member.scores(batch.select(documents))
-
-        members = [partial(ask, member) for member in self.members_]
-        logits = self.mixture_.consult(members, len(batch), self._sure)
-        probabilities = self.mixture_.calibrated(logits - self.echoes_.within(batch))
-        if self.recipe_.priors:
-            probabilities[self._meaningless(batch)] = self.sizes_ / self.sizes_.sum()
-        return probabilities
-
-    def _meaningless(self, batch: Corpus) -> np.ndarray:
-        """The documents in which no member knows a word. The first few nearly always settle it."""
-        words, left = batch.keep(batch.tags != PUNCTUATION), np.arange(len(batch))
-        for tokens, member in product((3, len(words.ids)), self.members_):
-            if len(left):
-                part = words.select(left).head(tokens).compact()
-                left = left[part.keep(member.knows(part)).lengths == 0]
-        return left
-
-    def predict_log_proba(self, texts: Texts) -> np.ndarray:
-        return np.log(np.maximum(self.predict_proba(texts), 1e-300))
-
-    def predict(self, texts: Texts) -> np.ndarray:
-        """A label for each text; or a list of them, if the training labels were lists."""
-        probabilities = self.predict_proba(texts)
-        return labels_in(self.mixture_.chosen(probabilities), self.classes_, self.multi_)
-
     def score(
         self, texts: Texts, labels: Iterable[Any], sample_weight: Iterable[float] | None = None
     ) -> float:
@@ -345,13 +261,6 @@ class Classifier(Estimator):
         probabilities = self.predict_proba(corpus)
         right = (self.mixture_.chosen(probabilities) == data.targets).all(axis=1)
         return float(np.average(right, weights=data.importance))
-
-    def known_share(self, texts: Texts) -> float:
-        """The share of these texts' words that mean something to the model."""
-        corpus = self._tokens(texts)
-        corpus = corpus.keep(corpus.tags != PUNCTUATION)
-        known = np.any([member.knows(corpus) for member in self.members_], axis=0)
-        return float(known.mean()) if len(known) else 1.0
 
     def save(self, path: StrPath) -> None:
         self._check_fitted()

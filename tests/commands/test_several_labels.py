@@ -88,3 +88,4 @@ def test_a_document_may_have_no_label_if_some_in_training_had_none(news):
     model = Classifier("tfidf-svm").fit(news.texts, labels)
     expected = [[label] if label in ("sport", "business") else [] for label in news.test_labels]
     assert model.score(news.test_texts, expected) > 0.75  # "never any" scores 0.6
+    assert model.predict([""]).tolist() == [[]]
