@@ -57,7 +57,8 @@ def compare(
     openings = any(cleaning["openings"] for cleaning in cleanings)
     tokenizer = replace(shared.new_tokenizer(training.user_dict), openings=openings)
     datasets = {
-        m: training.read(data, replace(tokenizer, strip_markup=m), shared) for m in sorted(markups)
+        m: training.read(data, replace(tokenizer, strip_markup=m), shared, tags=True)
+        for m in sorted(markups)
     }
     runs = [
         Run(name, fixed, varied, seed)

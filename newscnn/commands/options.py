@@ -112,7 +112,9 @@ class Shared:
 
         return read_texts(path, replace(self.reading, label_names=""))
 
-    def labelled(self, path: str, tokenizer: "Tokenizer") -> tuple["Split", "Summary", "Tokenizer"]:
+    def labelled(
+        self, path: str, tokenizer: "Tokenizer", tags: bool
+    ) -> tuple["Split", "Summary", "Tokenizer"]:
         """Read and tokenize a labelled file, and count what it holds."""
         import numpy as np
 
@@ -122,13 +124,14 @@ class Shared:
 
         summary = Summary()
         documents = summary.watch(read_labelled(path, self.reading))
-        corpus, tokenizer = tokenizer.encode((d.text for d in documents), self.workers)
+        corpus, tokenizer = tokenizer.encode((d.text for d in documents), self.workers, tags)
         return Split(corpus, np.fromiter(summary.labels, object)), summary, tokenizer
 
     def unlabelled(
-        self, path: str, tokenizer: "Tokenizer", wanted: "Filter"
+        self, path: str, tokenizer: "Tokenizer", wanted: "Filter", tags: bool = False
     ) -> tuple["Corpus", "Tokenizer"]:
-        corpus, tokenizer = tokenizer.encode((d.text for d in self.texts(path)), self.workers)
+        texts, tags = (d.text for d in self.texts(path)), tags or wanted.keep == "content"
+        corpus, tokenizer = tokenizer.encode(texts, self.workers, tags)
         corpus = wanted.settled(*tokenizer.languages)(corpus)
         log.info(f"{path}: {len(corpus):,} documents, {tokenizer.describe(corpus)}")
         return corpus, tokenizer

@@ -33,7 +33,7 @@ class Training:
         return [self.dev, self.test, self.unlabelled, self.vectors, self.stop_words, self.user_dict]
 
     def read(
-        self, data: str, tokenizer: "Tokenizer", shared: Shared, continued: bool = False
+        self, data: str, tokenizer: "Tokenizer", shared: Shared, tags: bool, continued: bool = False
     ) -> "Dataset":
         """Read everything before training starts, so that a bad file costs no time."""
         from newscnn.classifier.dataset import Dataset
@@ -41,7 +41,7 @@ class Training:
         from newscnn.corpus.corpus import Corpus
         from newscnn.corpus.filtering import Filter
 
-        labelled, summary, tokenizer = shared.labelled(data, tokenizer)
+        labelled, summary, tokenizer = shared.labelled(data, tokenizer, tags)
         log.info(f"{data}: {summary.describe()}")
         if not continued and len(summary.classes) < 2:
             only = next(iter(summary.classes))
@@ -51,7 +51,7 @@ class Training:
         dataset = Dataset(tokenizer, shared.words(self.stop_words), labelled, unlabelled=blank)
         for name, path in (("dev", self.dev), ("test", self.test)):
             if path is not None:
-                other, found, _ = shared.labelled(path, tokenizer)
+                other, found, _ = shared.labelled(path, tokenizer, tags)
                 other, left_out = other.parted()
                 setattr(dataset, name, other)
                 note = f", and {len(left_out):,} unlabelled ones left out" * bool(len(left_out))
@@ -61,7 +61,7 @@ class Training:
                         f"{path}: {overlap:,} of its documents are also in the training data"
                     )
         if self.unlabelled is not None:
-            more = shared.unlabelled(self.unlabelled, tokenizer, Filter())[0]
+            more = shared.unlabelled(self.unlabelled, tokenizer, Filter(), tags)[0]
             dataset.unlabelled = Corpus.join([blank, more]) if len(blank) else more
         if self.vectors is not None:
             dataset.vectors = load_vectors(
@@ -82,11 +82,11 @@ def train(
 ) -> None:
     """Train a classifier, and print its scores on held-out documents."""
     settings = parse_settings(training.set or [])
-    cleaning = recipe_named(recipe or "default", **settings).cleaning
+    chosen = recipe_named(recipe or "default", **settings)
     shared.check_output(out, data, start, *training.files)
     if start is None:
-        tokenizer = replace(shared.new_tokenizer(training.user_dict), **cleaning)
-        dataset = training.read(data, tokenizer, shared)
+        tokenizer = replace(shared.new_tokenizer(training.user_dict), **chosen.cleaning)
+        dataset = training.read(data, tokenizer, shared, **chosen.encoding)
         model = dataset.fit(recipe or "default", settings, shared.seed, shared.workers)
     else:
         if recipe or any(training.files[2:]):
@@ -95,7 +95,9 @@ def train(
             )
         model = shared.classifier(start).set_params(seed=shared.seed)
         model.recipe_.continued(settings)
-        dataset = training.read(data, model.tokenizer_, shared, continued=True)
+        dataset = training.read(
+            data, model.tokenizer_, shared, **model.recipe_.encoding, continued=True
+        )
         model.partial_fit(*dataset.train, dev=dataset.dev, **settings)
     model.save(out)
     log.info(f"saved {out}")

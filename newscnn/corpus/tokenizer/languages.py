@@ -10,7 +10,7 @@ from importlib.resources import files
 import numpy as np
 
 from newscnn.corpus.corpus import Corpus
-from newscnn.corpus.tokenizer.scripts import ANY_CJK, cjk_language
+from newscnn.corpus.tokenizer.scripts import HAN, HANGUL, KANA, cjk_language, count_letters
 from newscnn.corpus.tokenizer.segmenters import ALPHABETS
 from newscnn.errors import import_extra
 
@@ -23,14 +23,14 @@ CJK = {
     "Katakana": "Kana",
     "Hangul": "Hangul",
 }  # by Unicode's names
-SAMPLE = 2000  # documents
+SAMPLE = 500  # documents
 
 
 def judge_language(texts: Iterable[str]) -> str:
     """The main one. A word weighs as much as one Chinese, kana or hangul character."""
     sample = " ".join(text[:500] for text in texts).lower()
     words = re.findall(f"[a-z{ALPHABETS}]+", sample)
-    if len(words) < len(ANY_CJK.findall(sample)):
+    if len(words) < count_letters(sample, HAN + KANA + HANGUL):
         return cjk_language(sample)
     latin = [word for word in words if word[0] < "\u0250"]
     return (
@@ -81,7 +81,7 @@ def _sample(corpus: Corpus) -> Iterable[list[str]]:
     """The first words of documents from all over the corpus."""
     chosen, words = np.arange(0, len(corpus), len(corpus) // SAMPLE + 1), corpus.vocabulary.words
     for start, stop in zip(corpus.offsets[chosen], corpus.offsets[chosen + 1], strict=True):
-        yield [words[n] for n in corpus.ids[start : min(stop, start + 30)].tolist()]
+        yield [words[n] for n in corpus.ids[start : min(stop, start + 20)].tolist()]
 
 
 def stop_words(*languages: str) -> list[str]:

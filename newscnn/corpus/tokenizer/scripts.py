@@ -21,9 +21,13 @@ FOREIGN_WORD = {
 ANY_CJK = re.compile(f"[{HAN}{KANA}{HANGUL}]")
 
 
+def count_letters(text: str, letters: str) -> int:
+    return sum(map(len, re.findall(f"[{letters}]+", text)))
+
+
 def cjk_language(text: str) -> str:
     """Of a text that has Chinese characters, kana or hangul."""
-    han, kana, hangul = (len(OWN[lang].findall(text)) for lang in ("zh", "ja", "ko"))
+    han, kana, hangul = (count_letters(text, letters) for letters in (HAN, KANA, HANGUL))
     if hangul > kana and 2 * hangul >= han:
         return "ko"
     return "ja" if kana > han / 10 else "zh"
@@ -53,12 +57,10 @@ def by_script(main: str, segmenter_for: Callable[[str], Segmenter]) -> Segmenter
 
     def maker(key: str) -> Segmenter:
         """The segmenter that a key comes from. MeCab's have a tag."""
-        word, tab, tag = key.partition("\t")
-        if tab:
-            return segmenter_for("ko" if tag.isascii() else "ja")
-        return segmenter_for(
-            "zh" if main == "zh" and word.isascii() or OWN["zh"].search(word) else "other"
-        )
+        if "\t" in key:
+            return segmenter_for("ko" if key.rpartition("\t")[2].isascii() else "ja")
+        chinese = main == "zh" if key.isascii() else "\u3400" <= key[0] <= "\u9fff"
+        return segmenter_for("zh" if chinese else "other")
 
     return Segmenter(
         cut, lambda key: maker(key).is_content(key), lambda key: maker(key).is_listed(key)
