@@ -10,6 +10,7 @@ from newscnn import Classifier
 from newscnn.errors import UserError
 from newscnn.storage import archive
 from newscnn.topics import LDA
+from newscnn.wordvec import Word2Vec
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 STORED = sorted(FIXTURES.glob("format-*/*.newscnn"))
@@ -40,6 +41,12 @@ def test_every_stored_model_still_gives_its_predictions(path):
     expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
     probabilities = Classifier.load(path).predict_proba(expected["texts"])
     np.testing.assert_allclose(probabilities, expected["probabilities"], atol=1e-4)
+
+
+def test_a_stored_word2vec_still_has_its_vectors_and_goes_on():
+    model = Word2Vec.load(FIXTURES / "format-2" / "vectors.w2v")
+    np.testing.assert_allclose(model.wv["the"], [-0.0116, 0.0063, 0.1303, 0.2262], atol=1e-4)
+    assert len(model.partial_fit([["the", "quango"]] * 3).wv) == 25
 
 
 def test_a_stored_topic_model_still_gives_its_shares(run, sample):
