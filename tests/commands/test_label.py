@@ -80,7 +80,7 @@ def test_corrections_in_either_column_last(run, sheet, news):
     rows[0]["label"], rows[1]["final"], rows[2]["label"] = news.labels[0], news.labels[1], ""
     rows[200]["label"] = accepted = rows[200]["suggested"]
     rows[201]["final"] = other = "sport" if rows[201]["suggested"] != "sport" else "business"
-    write("0.csv", rows)
+    write("0.csv", [dict(reversed(row.items())) for row in rows])  # people move columns too
     for turn in range(2):
         assert (
             "199  unlabelled" in run("label", f"{turn}.csv", "--out", f"{turn + 1}.csv", *SVM).err
@@ -92,7 +92,7 @@ def test_corrections_in_either_column_last(run, sheet, news):
 
 
 def test_columns_of_the_users_own_are_never_replaced(run, sheet):
-    write("own.csv", [row | {"review": "mine", "suggested": "too"} for row in sheet])
+    write("own.csv", [row | {"review": "mine", "reason1": "", "suggested": "too"} for row in sheet])
     run("label", "own.csv", "--out", "1.csv", *SVM)
     run("label", "1.csv", "--out", "2.csv", *SVM)
     assert read("2.csv") == read("1.csv") and read("2.csv")[0]["review"] == "mine"

@@ -50,11 +50,13 @@ def fold(name: str) -> str:
 
 def added_columns(names: Sequence[str]) -> dict[str, int]:
     """The places of the columns that `newscnn label` has added, if it has."""
-    bare = [fold(name).rstrip("0123456789") for name in names]  # a second review is review_2
-    places = {name: place for place, name in enumerate(bare) if name in ADDED}
-    if not {"final", "suggested"} <= places.keys():
-        return {}
-    return {name: place for name, place in places.items() if place >= places["final"]}
+    own, places = [fold(name) for name in names], {}
+    for name in ADDED:
+        column, copy = name, 1
+        while column in own:  # where the user had a review already, ours is review_2
+            places[name], copy = own.index(column), copy + 1
+            column = f"{name}{copy}"
+    return places if {"final", "suggested"} <= places.keys() else {}
 
 
 def stripped(rows: Iterable[Sequence[Any]]) -> list[list[str]]:
