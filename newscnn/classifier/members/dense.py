@@ -11,6 +11,8 @@ from newscnn.corpus.corpus import Corpus
 from newscnn.storage.archive import Part, array_in
 from newscnn.wordvec.evaluation import unit
 
+COST = 0.15  # holds a new head's weights smaller than a correction's
+
 
 @dataclass(eq=False, kw_only=True)
 class Dense:
@@ -49,7 +51,10 @@ class Dense:
     @classmethod
     def fit(cls, lesson: Lesson) -> tuple[Self, list[np.ndarray]]:
         """Logistic regression, as a correction to a model that knows only the classes' sizes."""
-        corpus = lesson.data.corpus
+        corpus, lesson = (
+            lesson.data.corpus,
+            replace(lesson, recipe=replace(lesson.recipe, cost=COST)),
+        )
         member, x = cls.untaught(corpus, corpus, lesson)
         start = member.taught(np.zeros((x.shape[1], lesson.classes)), lesson.data.log_shares)
         scores = []
