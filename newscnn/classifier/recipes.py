@@ -133,7 +133,13 @@ WTL = Recipe(vector_epochs=0)  # the paper had 114 million words; fewer need mor
 TEXTCNN = replace(WTL, weighting="none", pooling="max")
 OTHER = replace(TEXTCNN, vocabulary=10**6)  # only WTL-CNN caps its words
 COMBINED = replace(
-    OTHER, tokens="no-stop-words", window=2, heights=(3, 5, 7), hidden=128, patience=1000
+    OTHER,
+    tokens="no-stop-words",
+    window=2,
+    vector_epochs=5,  # more passes were much worse on dev data
+    heights=(3, 5, 7),
+    hidden=128,
+    patience=1000,
 )
 RANDOM = replace(COMBINED, vectors="random")
 TWEETS = replace(
