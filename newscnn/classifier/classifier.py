@@ -10,10 +10,7 @@ from newscnn.classifier import model_file
 from newscnn.classifier.continuing import continued, evened
 from newscnn.classifier.cotraining import teach
 from newscnn.classifier.echoes import Echoes
-from newscnn.classifier.estimator import (
-    checked_importance,
-    checked_texts,
-)
+from newscnn.classifier.estimator import checked_importance, checked_texts
 from newscnn.classifier.lesson import Fold, Labelled, Lesson, many_folds, one_fold
 from newscnn.classifier.members import MEMBERS, member_names
 from newscnn.classifier.mixture import Mixture

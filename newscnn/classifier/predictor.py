@@ -7,17 +7,12 @@ from itertools import product
 import numpy as np
 
 from newscnn.classifier.echoes import Echoes
-from newscnn.classifier.estimator import (
-    Estimator,
-    checked_texts,
-)
+from newscnn.classifier.estimator import Estimator, checked_texts
 from newscnn.classifier.members import Member
 from newscnn.classifier.members.ngrams import BATCH
 from newscnn.classifier.mixture import Mixture
 from newscnn.classifier.recipes import Recipe
-from newscnn.classifier.targets import (
-    labels_in,
-)
+from newscnn.classifier.targets import labels_in
 from newscnn.corpus.corpus import PUNCTUATION, Corpus
 from newscnn.corpus.filtering import Filter
 from newscnn.corpus.tokenizer import Tokenizer, in_batches

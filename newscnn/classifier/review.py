@@ -39,16 +39,12 @@ def review(
         margin, lead = first - second, first - support
     looks_wrong = labelled & (chosen != given).any(axis=1) & (lead > 0.5)
 
-    turn, best, asked = (
-        np.full(len(given), np.inf),
-        probabilities.argmax(axis=1),
-        ~labelled & useful,
-    )
+    turn = np.full(len(given), np.inf)
+    best, asked = probabilities.argmax(axis=1), ~labelled & useful
     for label in np.unique(best[asked]):
         rows = np.flatnonzero(asked & (best == label))
-        turn[rows[np.argsort(margin[rows], kind="stable")]] = (
-            np.arange(len(rows)) / len(rows) ** 0.5
-        )
+        closest_first = rows[np.argsort(margin[rows], kind="stable")]
+        turn[closest_first] = np.arange(len(rows)) / len(rows) ** 0.5  # a large class has more
 
     group = np.select([looks_wrong, ~labelled], [1, 2], 3)
     order = np.lexsort((margin, np.where(labelled, support, turn), group))

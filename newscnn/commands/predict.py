@@ -23,8 +23,7 @@ def predict(
     model: Model,
     shared: Shared,
     texts: Annotated[
-        list[str] | None,
-        Argument(metavar="TEXT", help="Files, folders, pages; default stdin."),
+        list[str] | None, Argument(metavar="TEXT", help="Files, folders, pages; default stdin.")
     ] = None,
     top: Annotated[int, option("K", "The K likeliest labels, on one line.")] = 1,
     threshold: Annotated[float | None, option("P", "Give no label below this probability.")] = None,

@@ -39,12 +39,8 @@ class Summary:
         self._copies[digest] += 1
         first_label, first_source = self._first.setdefault(digest, (label, source))
         if self._copies[digest] > 1:
-            kind = (
-                "duplicate"
-                if label == first_label or None in (label, first_label)
-                else "conflicting"
-            )
-            self._note(kind, f"{source} repeats {first_source}")
+            agree = label == first_label or None in (label, first_label)
+            self._note("duplicate" if agree else "conflicting", f"{source} repeats {first_source}")
 
     def _note(self, kind: str, example: str) -> None:
         self._counts[kind] += 1

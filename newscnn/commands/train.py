@@ -138,9 +138,7 @@ def mention_pretrained(model: "Classifier") -> None:
         )
 
 
-def recipes(
-    name: Annotated[str | None, Argument(metavar="NAME", help="A recipe.")] = None,
-) -> None:
+def recipes(name: Annotated[str | None, Argument(metavar="NAME", help="A recipe.")] = None) -> None:
     """List the recipes, or one recipe's settings."""
     if name is None:
         for key, (about, _) in RECIPES.items():

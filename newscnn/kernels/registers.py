@@ -38,9 +38,8 @@ class _VectorModel(models.PrimitiveModel):
 
 def _width(arguments: Any) -> int:
     """Of the first vector among a function's arguments, or else of the `Rows` that come first."""
-    return next((a.width for a in arguments if isinstance(a, Vector)), 0) or 8 * len(
-        arguments[0][1]
-    )
+    widths = [argument.width for argument in arguments if isinstance(argument, Vector)]
+    return widths[0] if widths else 8 * len(arguments[0][1])
 
 
 class Code:

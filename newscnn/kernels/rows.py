@@ -92,9 +92,7 @@ def draw(weights: Any, fraction: Any) -> Any:
     About once in ten million draws, rounding gives an index whose weight is zero, or one past the
     end.
     """
-    lanes = registers.lanes_for(len(weights))
-    order = (
-        np.arange(len(weights)).reshape(-1, lanes).T.ravel()
-    )  # any will do; this is the quick one
+    # Any order would do. This is the one that the compiled version takes.
+    order = np.arange(len(weights)).reshape(-1, registers.lanes_for(len(weights))).T.ravel()
     sums = np.cumsum(weights[order])
     return int(order[min(np.searchsorted(sums, fraction * sums[-1], "right"), len(order) - 1)])

@@ -90,9 +90,8 @@ class Word2Vec(Trainer):
         for epoch in range(self.epochs):
             order = rng.permutation(len(jobs))  # or the text's end would always be learned least
             # The rate falls in a straight line, from alpha at the first token to min_alpha.
-            done = (
-                epoch + np.append(0, np.diff(jobs.cuts)[order].cumsum()) / jobs.cuts[-1]
-            ) / self.epochs
+            tokens_before = np.append(0, np.diff(jobs.cuts)[order].cumsum())
+            done = (epoch + tokens_before / jobs.cuts[-1]) / self.epochs
             rates = self.alpha - (self.alpha - min(self.min_alpha, self.alpha)) * done
             loss, predictions = np.sum(share_jobs(run_job, len(jobs), workers), axis=0)
             self._check_stable(vectors)
@@ -170,12 +169,9 @@ class Word2Vec(Trainer):
             if "word2vec" not in parts:
                 raise UserError("expected a file from Word2Vec.save")
             part, wv = parts["word2vec"], WordVectors.from_part(parts["vectors"])
-            model, words = cls(**part["settings"]), len(wv)
-            nodes, own, size = (
-                (words - 1) * model.hs,
-                words * bool(model.negative),
-                model.vector_size,
-            )
+            model = cls(**part["settings"])
+            words, size = len(wv), model.vector_size
+            nodes, own = (words - 1) * model.hs, words * bool(model.negative)
             model.node_vectors_ = array_in(part, "nodes", np.float32, nodes, size)
             model.output_vectors_ = array_in(part, "outputs", np.float32, own, size)
             model.tree_counts_ = array_in(part, "tree_counts", np.int64, words)

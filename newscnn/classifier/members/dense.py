@@ -51,11 +51,8 @@ class Dense:
     @classmethod
     def fit(cls, lesson: Lesson) -> tuple[Self, list[np.ndarray]]:
         """Logistic regression, as a correction to a model that knows only the classes' sizes."""
-        corpus, lesson = (
-            lesson.data.corpus,
-            replace(lesson, recipe=replace(lesson.recipe, cost=COST)),
-        )
-        member, x = cls.untaught(corpus, corpus, lesson)
+        lesson = replace(lesson, recipe=replace(lesson.recipe, cost=COST))
+        member, x = cls.untaught(lesson.data.corpus, lesson.data.corpus, lesson)
         start = member.taught(np.zeros((x.shape[1], lesson.classes)), lesson.data.log_shares)
         scores = []
         for kept, held, rows in lesson.folds:

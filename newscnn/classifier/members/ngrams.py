@@ -104,9 +104,8 @@ def choose_blocks(kinds: str, text: Corpus, lang: str) -> list[Block]:
     table = (1, 2), (2, 3, 4), (3, 4, 5) if short else (4,)
     main, *others = [*dict.fromkeys(map(writing_of, scripts_in(text)))] or [SPACES]
     sizes, gap, mixed = table[main], " " * (main == SPACES), table if others else ()
-    rest = (
-        0.5 if lang == "other" and kinds == "all" else 1.0
-    )  # where words inflect or are not found, letters lead
+    # Where words inflect or are not found, the letters lead.
+    rest = 0.5 if lang == "other" and kinds == "all" else 1.0
     blocks = [
         Block(1.0 * rest, (1,)),
         Block(0.7 * rest, (2,)),

@@ -67,14 +67,8 @@ def table_writer(path: StrPath, exact: bool = False) -> Iterator[Callable[[Cells
                     line = json.dumps(record, ensure_ascii=False, default=str) + "\n"
                     file.write(line.encode(errors="backslashreplace"))
             else:
-                _write_text(
-                    path,
-                    file,
-                    "\t" if kind == "tsv" or exact and not kind else ",",
-                    names,
-                    rows(),
-                    exact,
-                )
+                delimiter = "\t" if kind == "tsv" or exact and not kind else ","
+                _write_text(path, file, delimiter, names, rows(), exact)
 
 
 def unique(names: Iterable[str]) -> list[str]:
@@ -111,11 +105,9 @@ def _write_text(
     def cell(value: Any) -> str:
         text = as_text(value)
         text = text if exact or NUMBER.fullmatch(text) else FORMULA.sub("'", text)
-        return (
-            '"' + text.replace('"', '""') + '"'
-            if re.search('[,;"\t\r\n]|^[ \ufeff]', text)
-            else text
-        )
+        if re.search('[,;"\t\r\n]|^[ \ufeff]', text):
+            return '"' + text.replace('"', '""') + '"'
+        return text
 
     file.write(codecs.BOM_UTF8)  # or Excel assumes the system's legacy encoding
     long = 0
