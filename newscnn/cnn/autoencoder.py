@@ -22,6 +22,7 @@ from newscnn.cnn.model import Model
 from newscnn.cnn.networks import encode
 from newscnn.cnn.settings import NetworkSettings
 from newscnn.cnn.training import optimizer
+from newscnn.errors import UserError
 from newscnn.progress import progress
 
 
@@ -49,5 +50,7 @@ def pretrain(inputs: np.ndarray, settings: NetworkSettings, seed: int) -> Weight
             for batch in np.split(rng.permutation(inputs)[: steps * size], steps):
                 model.train_on_batch(batch, batch)
         encoders |= {name: w for name, w in model.numpy_weights().items() if "encoder" in name}
+        if not all(np.isfinite(weights).all() for weights in encoders.values()):
+            raise UserError(f"pre-training diverged: pretrain_rate={own_rate.rate} is too high")
         inputs = encode(Layers(encoders, settings), inputs, depth)
     return encoders

@@ -54,7 +54,7 @@ class NetworkSettings:
     layers: int = 1  # of the autoencoder
     noise: float = 0.9
     pretrain_epochs: int = 0
-    pretrain_rate: float = 0.002  # its error is a sum over the inputs, so this is well below `rate`
+    pretrain_rate: float = 5e-4  # its error is a sum over the inputs, so this is well below `rate`
 
     @property
     def design(self) -> Design:

@@ -11,6 +11,7 @@ from newscnn.cnn.layers import Layers
 from newscnn.cnn.networks import encode
 from newscnn.cnn.prediction import first_weights
 from newscnn.cnn.settings import NetworkSettings
+from newscnn.errors import UserError
 
 SETTINGS = NetworkSettings(network="autoencoder", units=8, dropout=0.0, rate=0.05, batch=16)
 MEANS = np.random.default_rng(0).normal(size=(40, 4)).astype(np.float32)
@@ -57,3 +58,10 @@ def test_pretraining_learns_to_see_through_noise():
     settings = replace(SETTINGS, noise=0.5, pretrain_epochs=200, pretrain_rate=SETTINGS.rate)
     assert contrast(START) < 0.5
     assert contrast(autoencoder.pretrain(signs * np.ones(4, "f"), settings, 0)) > 0.8
+
+
+def test_pre_training_that_diverges_blames_its_own_rate():
+    settings = replace(SETTINGS, optimizer="sgd", pretrain_epochs=50, pretrain_rate=1000.0)
+    inputs = np.random.default_rng(0).normal(size=(32, 4)).astype("f")
+    with pytest.raises(UserError, match="pretrain_rate=1000"):
+        autoencoder.pretrain(inputs, settings, 0)
