@@ -88,7 +88,7 @@ class LDA:
                     vars(self).pop(estimate, None)  # it is made again when asked for
                 if callback:
                     callback(self)
-        self._sampler.shares.clear()
+        del self._sampler.shares
         _ = self.counts_, self.doc_counts_
         del self._sampler
         return self

@@ -5,7 +5,9 @@ import pytest
 from scipy.special import gammaln
 
 from newscnn.corpus.corpus import Corpus
+from newscnn.kernels.rows import Rows
 from newscnn.kernels.threads import threads
+from newscnn.topics.gibbs import sample
 from newscnn.topics.sampler import Sampler
 
 
@@ -23,7 +25,7 @@ def test_the_sampler_visits_states_as_the_enumerated_posterior_says():
     with threads(1) as run:
         for _ in range(60_000):
             sampler.sweep(run)
-            visits[sampler.shares[0, 0]["topic"] @ [16, 8, 4, 2, 1]] += 1
+            visits[sampler.shares.tokens["topic"] @ [16, 8, 4, 2, 1]] += 1
     np.testing.assert_allclose(visits / visits.sum(), posterior / np.sum(posterior), atol=0.005)
 
 
@@ -37,7 +39,7 @@ def test_threads_keep_the_counts_true(themed, workers):
     assert sampler.workers == workers and sampler.word_topic().min() >= 0
     assert np.array_equal(sampler.word_topic().sum(axis=1), corpus.counts())
     assert np.array_equal(sampler.doc_topic().sum(axis=1), corpus.lengths)
-    assert np.array_equal(sampler.doc_topic().sum(axis=0), sampler.totals.array[0, :5])
+    assert np.array_equal(sampler.doc_topic().sum(axis=0), sampler.parts[0].sum(axis=0))
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -61,3 +63,22 @@ def test_the_grouped_threaded_sampler_finds_the_posterior_of_many_small_corpora(
 def test_counts_too_large_for_sixteen_bits():
     sampler = Sampler(Corpus.of([["a"] * 40_000]), 1, 0.1, 0.01, 1, 0)
     assert sampler.word_topic().tolist() == sampler.doc_topic().tolist() == [[40_000]]
+
+
+@pytest.mark.parametrize("workers", [2, 5, 12])
+def test_threads_give_the_result_of_taking_the_rounds_one_by_one(workers):
+    words = np.random.default_rng(0).zipf(1.3, (600, 400)) % 500
+    corpus = Corpus.of(words.astype(str).tolist()).trimmed()
+    threaded, plain = (Sampler(corpus, 5, 0.1, 0.01, workers, 0) for _ in range(2))
+    assert threaded.workers == workers
+    with threads(workers) as run:
+        for _ in range(3):
+            threaded.sweep(run)
+
+    for round_ in range(3 * workers):
+        n_k = plain.doc_topic().sum(axis=0, keepdims=True)
+        for run, starts in enumerate(plain.shares.starts):
+            block = (run + round_) % workers
+            tokens = plain.shares.tokens[starts[block] : starts[block + 1]]
+            sample(tokens, plain.group, plain.model, Rows.of(n_k, np.int32), plain.random[run])
+    assert np.array_equal(threaded.shares.tokens, plain.shares.tokens)
