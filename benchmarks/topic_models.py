@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -57,14 +58,14 @@ class Bench:
         self.dev = dev.within(self.train.vocabulary)
         LDA(options.topics[0], iterations=1).fit([["a"]]).transform([["a"]])  # compile
 
-    def tomotopy(self, topics: int) -> Any:
+    def tomotopy(self, topics: int, workers: int = WORKERS) -> Any:
         import tomotopy
 
         model = tomotopy.LDAModel(k=topics, alpha=50 / topics, eta=BETA, seed=1)
         model.optim_interval = 0
         for words in self.train:
             model.add_doc(words)
-        model.train(0, workers=WORKERS)
+        model.train(0, workers=workers)
         return model
 
     def rows(self, topic_word: Any, words: Any) -> Rows:
@@ -82,25 +83,28 @@ class Bench:
         """Speed over the last three stretches of ten sweeps, taken in turn; quality at the end."""
         print(f"{len(self.train.ids):,} tokens; quality is log-likelihood a token, then perplexity")
         header("million tokens a second", "newscnn", "tomotopy", "ratio", "our quality", "theirs")
-        for topics in self.options.topics:
-            rival, stretches, marks = self.tomotopy(topics), [], [time.perf_counter()]
+        for topics, workers in product(self.options.topics, self.options.workers):
+            self.race(topics, workers)
 
-            def take_turns(_: LDA, rival=rival, stretches=stretches, marks=marks) -> None:
-                marks.append(time.perf_counter())
-                if len(marks) > TIMED:
-                    theirs = seconds(lambda: rival.train(TIMED, workers=WORKERS))
-                    stretches.append((marks[-1] - marks[0], theirs))
-                    marks[:] = [time.perf_counter()]
+    def race(self, topics: int, workers: int) -> None:
+        rival, stretches, marks = self.tomotopy(topics, workers), [], [time.perf_counter()]
 
-            lda = LDA(topics, iterations=FULL).fit(self.train, take_turns)
-            ours, theirs = TIMED * len(self.train.ids) / 1e6 / np.median(stretches[-3:], axis=0)
-            phi = self.rows(list(map(rival.get_topic_word_dist, range(topics))), rival.used_vocabs)
-            row(
-                f"K = {topics}",
-                *(ours, theirs, ours / theirs),
-                self.quality(self.rows(lda.topic_word_, lda.words_), lda.doc_topic_, topics),
-                self.quality(phi, [document.get_topic_dist() for document in rival.docs], topics),
-            )
+        def take_turns(_: LDA) -> None:
+            marks.append(time.perf_counter())
+            if len(marks) > TIMED:
+                theirs = seconds(lambda: rival.train(TIMED, workers=workers))
+                stretches.append((marks[-1] - marks[0], theirs))
+                marks[:] = [time.perf_counter()]
+
+        lda = LDA(topics, iterations=FULL, workers=workers).fit(self.train, take_turns)
+        ours, theirs = TIMED * len(self.train.ids) / 1e6 / np.median(stretches[-3:], axis=0)
+        phi = self.rows(list(map(rival.get_topic_word_dist, range(topics))), rival.used_vocabs)
+        row(
+            f"K = {topics}, {workers} workers",
+            *(ours, theirs, ours / theirs),
+            self.quality(self.rows(lda.topic_word_, lda.words_), lda.doc_topic_, topics),
+            self.quality(phi, [document.get_topic_dist() for document in rival.docs], topics),
+        )
 
     def gensim(self) -> None:
         """Time to the perplexity of LdaMulticore's ten passes, our set-up included."""
@@ -171,6 +175,7 @@ if __name__ == "__main__":
     parser.add_argument("task", choices=["sweeps", "gensim", "inference", "processes"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--topics", type=int, nargs="+", default=[80])
+    parser.add_argument("--workers", type=int, nargs="+", default=[WORKERS], help="for sweeps")
     parser.add_argument("--sweeps", type=int, default=200)
     arguments = parser.parse_args()
     print_machine("tomotopy", "gensim")

@@ -76,6 +76,14 @@ class Bench:
                     f"{name}, {epochs} epochs", tool, *getattr(self, tool)(epochs=epochs, **mode)
                 )
 
+    def cores(self) -> None:
+        """Two epochs on each number of workers, with each tool at its own default rate."""
+        header("mode", "workers", *SIDES, "our analogies", "gensim's")
+        for (name, mode), workers in product(self.modes_asked(), self.options.workers):
+            settings = mode | {"epochs": 2, "workers": workers}
+            (a, ours), (b, theirs) = self.ours(**settings), self.gensim(**settings)
+            row(name, workers, a, b, b / a, self.analogies(ours), self.analogies(theirs))
+
     def equal(self) -> None:
         """The fewest epochs that reach gensim's analogy score after five, both at gensim's rate."""
         header("mode", "gensim's score", "its seconds", "our epochs", "our seconds", "ratio")
@@ -156,7 +164,7 @@ class Bench:
 
 
 if __name__ == "__main__":
-    tasks = ["speed", "quality", "equal", "modes", "glove", "queries"]
+    tasks = ["speed", "quality", "cores", "equal", "modes", "glove", "queries"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -164,6 +172,7 @@ if __name__ == "__main__":
     parser.add_argument("text", type=Path)
     parser.add_argument("--tokens", type=int, help="use only the start of the text")
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 300])
+    parser.add_argument("--workers", type=int, nargs="+", default=[2, 4, 8, 16], help="for cores")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--tools", nargs="+", default=["ours", "gensim"])
     parser.add_argument("--tests", type=Path, help="holds questions-words.txt and the word pairs")
