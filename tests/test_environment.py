@@ -5,7 +5,7 @@ import numba.core.caching
 import numpy as np
 import pytest
 
-from newscnn.kernels.compiling import kernel
+from newscnn.kernels.compiling import _contents, kernel
 from newscnn.topics import LDA
 from newscnn.wordvec import GloVe, Word2Vec
 
@@ -93,6 +93,15 @@ def run(x):
     assert [result("helpers.STEP = 5"), result()] == [["15", "0"], ["11", "1"]]
     (tmp_path / "helpers.py").write_text(helper.replace("+", "-"))
     assert result() == ["9", "0"]
+
+
+def test_the_cache_tells_apart_slices_and_inner_functions():
+    def key(body):
+        function = eval(f"lambda row: {body}")
+        return b"".join(_contents(function))
+
+    bodies = ["row[1:]", "row[2:]", "lambda: row + 1000", "lambda: row + 2000"]
+    assert len(set(map(key, bodies * 2))) == len(bodies)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="no fork here")

@@ -6,12 +6,12 @@ the kernel finds in memory, where a notebook may have replaced them.
 """
 
 import hashlib
-import marshal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numba
@@ -98,9 +98,18 @@ def _sources() -> str:
 def _contents(function: Any) -> Iterator[bytes]:
     """A function's code, and that of the helpers and constants that it names."""
     code = function.__code__
-    yield code.co_code + marshal.dumps((code.co_consts, code.co_names), 2)
+    yield from _bytecode(code)
     for value in map(function.__globals__.get, code.co_names):
         if hasattr(value, "py_func") and value.py_func is not function:
             yield from _contents(value.py_func)
         elif isinstance(value, int | float | tuple | np.generic | np.ndarray):
             yield np.asarray(value).tobytes()
+
+
+def _bytecode(code: CodeType) -> Iterator[bytes]:
+    yield code.co_code + repr(code.co_names).encode()
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):  # an inner function, whose repr is only an address
+            yield from _bytecode(constant)
+        else:
+            yield repr(constant).encode()
