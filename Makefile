@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 SAMPLE := examples/sample
 
@@ -28,6 +28,10 @@ $(BIN)/python:
 	$(BIN)/pip install -q --disable-pip-version-check -e .
 	touch $@
 
-.venv/dev: setup.cfg | $(BIN)/python
+.venv/gensim: tests/install_gensim.sh | $(BIN)/python
+	$< $(BIN)/pip
+	touch $@
+
+.venv/dev: setup.cfg .venv/gensim
 	$(BIN)/pip install -q --disable-pip-version-check -e ".[all,dev]"
 	touch $@ .venv/core
