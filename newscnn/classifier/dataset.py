@@ -16,10 +16,10 @@ class Split(NamedTuple):
     corpus: Corpus
     labels: np.ndarray  # one for each document, as they were read
 
-    def select(self, documents: np.ndarray) -> "Split":
+    def select(self, documents: np.ndarray) -> Split:
         return Split(self.corpus.select(documents), self.labels[documents])
 
-    def parted(self) -> tuple["Split", Corpus]:
+    def parted(self) -> tuple[Split, Corpus]:
         """The documents that have a label, and the rest."""
         blank = np.array([label is None for label in self.labels], bool)
         labelled = self.select(np.flatnonzero(~blank))

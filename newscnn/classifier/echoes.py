@@ -17,7 +17,7 @@ class Echoes(NamedTuple):
     logits: np.ndarray  # (documents, classes)
 
     @staticmethod
-    def of(corpus: Corpus, logits: np.ndarray) -> "Echoes":
+    def of(corpus: Corpus, logits: np.ndarray) -> Echoes:
         digests, places = np.unique(_digests(corpus), return_index=True)
         return Echoes(digests, logits[places].astype(np.float32))
 

@@ -19,7 +19,7 @@ class Labelled(NamedTuple):
     importance: np.ndarray  # (documents,): scikit-learn's sample_weight
     multi: bool = False  # whether a document may have any number of labels
 
-    def select(self, documents: np.ndarray) -> "Labelled":
+    def select(self, documents: np.ndarray) -> Labelled:
         chosen = self.corpus.select(documents)
         return Labelled(chosen, self.targets[documents], self.importance[documents], self.multi)
 

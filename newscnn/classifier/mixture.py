@@ -54,7 +54,7 @@ class Mixture:
     fewest: int = 1  # labels for a document: 0 if some in training had none
 
     @staticmethod
-    def typical(trust: Sequence[float], data: Labelled) -> "Mixture":
+    def typical(trust: Sequence[float], data: Labelled) -> Mixture:
         """Heads that are mixed share the say."""
         heads, offsets = np.arange(1, len(trust) + 1), np.zeros((len(trust), len(data.sizes)))
         coefficients = np.tril(np.array(trust) / np.sqrt(heads[:, None]))
@@ -100,7 +100,7 @@ class Mixture:
             result[doubtful] = self.logits(scores)
         return result
 
-    def fitted(self, scores: np.ndarray, held: Labelled) -> "Mixture":
+    def fitted(self, scores: np.ndarray, held: Labelled) -> Mixture:
         """The best mixture for these documents, taking this one as the typical one."""
         coefficients, offsets = self.coefficients.copy(), self.offsets.copy()
         for heads, row in enumerate(coefficients, 1):

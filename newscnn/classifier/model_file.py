@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from newscnn.classifier.classifier import Classifier
 
 
-def to_parts(model: "Classifier") -> dict[str, Part]:
+def to_parts(model: Classifier) -> dict[str, Part]:
     stop_words = model.filter_.stop_words
     parts: dict[str, Part] = {
         "recipe": {"name": model.recipe, "settings": asdict(model.recipe_), "seed": model.seed},
@@ -35,7 +35,7 @@ def to_parts(model: "Classifier") -> dict[str, Part]:
     return parts
 
 
-def restore(model: "Classifier", parts: dict[str, Part]) -> None:
+def restore(model: Classifier, parts: dict[str, Part]) -> None:
     if "labels" not in parts:
         raise UserError("this is not a classifier; expected a file from `newscnn train`")
     if parts["format"]["version"] == 1:

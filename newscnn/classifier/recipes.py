@@ -119,10 +119,10 @@ class Recipe(NetworkSettings):
         """What the tokenizer has to supply beside the words."""
         return {"tags": self.tokens == "content"}
 
-    def changes_from(self, other: "Recipe") -> dict[str, Any]:
+    def changes_from(self, other: Recipe) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if value != getattr(other, key)}
 
-    def continued(self, settings: dict[str, Any]) -> "Recipe":
+    def continued(self, settings: dict[str, Any]) -> Recipe:
         """For training a model further: briefly and gently, or it would forget what it knew."""
         for key in settings:
             check_choice("a setting of a trained model", key, TRAINING)

@@ -26,7 +26,7 @@ class Examples:
     per_document: Batch = field(default_factory=dict)  # each (documents, ...)
 
     @staticmethod
-    def join(parts: list["Examples"]) -> "Examples":
+    def join(parts: list[Examples]) -> Examples:
         def joined(batches: list[Batch]) -> Batch:
             return {name: np.concatenate([b[name] for b in batches]) for name in batches[0]}
 

@@ -98,7 +98,7 @@ def label(
         mention_pretrained(classifier)
 
 
-def read(sheet: str, shared: Shared, stored: bool) -> tuple[list["Document"], list["Document"]]:
+def read(sheet: str, shared: Shared, stored: bool) -> tuple[list[Document], list[Document]]:
     """The rows as the label column has them, and with the corrections in `final`."""
     from newscnn.commands.summary import Summary
     from newscnn.corpus.reading import read_sheet
@@ -118,8 +118,8 @@ def read(sheet: str, shared: Shared, stored: bool) -> tuple[list["Document"], li
 
 
 def trained(
-    documents: list["Document"], recipe: str, settings: dict[str, Any], shared: Shared
-) -> tuple["Classifier", Any]:
+    documents: list[Document], recipe: str, settings: dict[str, Any], shared: Shared
+) -> tuple[Classifier, Any]:
     """A model, and the documents' tokens."""
     from newscnn.classifier.classifier import Classifier
 
@@ -137,10 +137,10 @@ def trained(
 
 
 def answered(
-    given: list["Document"],
-    documents: list["Document"],
+    given: list[Document],
+    documents: list[Document],
     probabilities: Any,
-    model: "Classifier",
+    model: Classifier,
     shared: Shared,
 ) -> list[Answer]:
     import numpy as np

@@ -95,7 +95,7 @@ class Shared:
             raise UserError("--quote takes one character other than the delimiter, or none")
 
     @property
-    def reading(self) -> "ReadOptions":
+    def reading(self) -> ReadOptions:
         from newscnn.corpus.reading import ReadOptions
 
         own = {f.name: getattr(self, f.name) for f in fields(ReadOptions) if f.name in vars(self)}
@@ -107,14 +107,14 @@ class Shared:
 
         return joined(labels, self.label_separator)
 
-    def texts(self, path: str) -> Iterator["Document"]:
+    def texts(self, path: str) -> Iterator[Document]:
         from newscnn.corpus.reading import read_texts
 
         return read_texts(path, replace(self.reading, label_names=""))
 
     def labelled(
-        self, path: str, tokenizer: "Tokenizer", tags: bool
-    ) -> tuple["Split", "Summary", "Tokenizer"]:
+        self, path: str, tokenizer: Tokenizer, tags: bool
+    ) -> tuple[Split, Summary, Tokenizer]:
         """Read and tokenize a labelled file, and count what it holds."""
         import numpy as np
 
@@ -128,8 +128,8 @@ class Shared:
         return Split(corpus, np.fromiter(summary.labels, object)), summary, tokenizer
 
     def unlabelled(
-        self, path: str, tokenizer: "Tokenizer", wanted: "Filter", tags: bool = False
-    ) -> tuple["Corpus", "Tokenizer"]:
+        self, path: str, tokenizer: Tokenizer, wanted: Filter, tags: bool = False
+    ) -> tuple[Corpus, Tokenizer]:
         texts, tags = (d.text for d in self.texts(path)), tags or wanted.keep == "content"
         corpus, tokenizer = tokenizer.encode(texts, self.workers, tags)
         corpus = wanted.settled(*tokenizer.languages)(corpus)
@@ -141,19 +141,19 @@ class Shared:
 
         return None if path is None else read_words(path, self.reading)
 
-    def new_tokenizer(self, user_dict: str | None = None) -> "Tokenizer":
+    def new_tokenizer(self, user_dict: str | None = None) -> Tokenizer:
         from newscnn.corpus.tokenizer import Tokenizer
 
         return Tokenizer(self.lang or "", self.tokenizer or "", tuple(self.words(user_dict) or ()))
 
-    def check_tokenizer(self, stored: "Tokenizer") -> None:
+    def check_tokenizer(self, stored: Tokenizer) -> None:
         if self.lang not in (None, stored.lang) or self.tokenizer not in (None, stored.name):
             raise UserError(
                 f"the model was trained with --lang {stored.lang} --tokenizer {stored.name}, "
                 "and reads all text that way"
             )
 
-    def classifier(self, path: str) -> "Classifier":
+    def classifier(self, path: str) -> Classifier:
         from newscnn.classifier.classifier import Classifier
 
         model = Classifier.load(path, self.workers)

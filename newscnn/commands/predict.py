@@ -56,7 +56,7 @@ def predict(
 
 
 def choices(
-    model: "Classifier", row: Any, top: int, threshold: float | None, shared: Shared
+    model: Classifier, row: Any, top: int, threshold: float | None, shared: Shared
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """One document's answer as JSON has it, and as pairs of a label and a probability."""
     order = (-row).argsort(kind="stable")
@@ -86,9 +86,7 @@ def cells(ranked: list[dict[str, Any]], reasons: dict[str, Any]) -> Iterator[tup
         yield "topics", "; ".join(" ".join(topic["words"]) for topic in reasons["topics"])
 
 
-def predictions(
-    model: "Classifier", documents: Iterable["Document"]
-) -> Iterator[tuple["Document", Any]]:
+def predictions(model: Classifier, documents: Iterable[Document]) -> Iterator[tuple[Document, Any]]:
     """Each document with its probabilities, as soon as it has arrived."""
     from newscnn.commands.streaming import as_available
 

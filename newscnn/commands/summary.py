@@ -61,6 +61,6 @@ class Summary:
             lines.append(f"  {kind}: {'; '.join(self._examples[kind])}{more}")
         return "\n".join(lines)
 
-    def overlap(self, other: "Summary") -> int:
+    def overlap(self, other: Summary) -> int:
         """How many of the other's documents have a text that is also here. Empty ones do not."""
         return sum(count for digest, count in other._copies.items() if digest in self._copies)

@@ -47,7 +47,7 @@ class Sampling:
     stop_words: StopWords = None
     user_dict: UserDict = None
 
-    def lda(self, topics: int, shared: Shared) -> "LDA":
+    def lda(self, topics: int, shared: Shared) -> LDA:
         from newscnn.topics import LDA
 
         priors = "auto" if self.alpha is None else self.alpha, self.beta
@@ -56,7 +56,7 @@ class Sampling:
             topics, *priors, self.iterations, self.min_count, *running, max_share=self.max_share
         )
 
-    def read(self, text: str, shared: Shared) -> tuple["Corpus", "Tokenizer"]:
+    def read(self, text: str, shared: Shared) -> tuple[Corpus, Tokenizer]:
         from newscnn.corpus.filtering import Filter
 
         wanted = Filter(self.keep, shared.words(self.stop_words))
@@ -95,7 +95,7 @@ def show(model: Model, top: Annotated[int, option("N", "Words for each topic.")]
     print_topics(LDA.load(model), top)
 
 
-def print_topics(lda: "LDA", top: int) -> None:
+def print_topics(lda: LDA, top: int) -> None:
     sizes = lda.counts_.sum(axis=0)
     for topic, words in enumerate(lda.top_words(top)):
         print(f"{topic}\t{sizes[topic] / sizes.sum():.4f}\t{' '.join(words)}")

@@ -33,8 +33,8 @@ class Training:
         return [self.dev, self.test, self.unlabelled, self.vectors, self.stop_words, self.user_dict]
 
     def read(
-        self, data: str, tokenizer: "Tokenizer", shared: Shared, tags: bool, continued: bool = False
-    ) -> "Dataset":
+        self, data: str, tokenizer: Tokenizer, shared: Shared, tags: bool, continued: bool = False
+    ) -> Dataset:
         """Read everything before training starts, so that a bad file costs no time."""
         from newscnn.classifier.dataset import Dataset
         from newscnn.commands.vectors import load_vectors
@@ -112,15 +112,13 @@ def train(
         mention_pretrained(model)
 
 
-def held_out_of(data: str, model: "Classifier", continued: bool = False) -> str:
+def held_out_of(data: str, model: Classifier, continued: bool = False) -> str:
     if continued:
         return f"{data}, not those it knew before"
     return f"{data}, each out of fold" if model.folds_ > 1 else data
 
 
-def print_scores(
-    name: str, source: str, model: "Classifier", truth: Any, probabilities: Any
-) -> None:
+def print_scores(name: str, source: str, model: Classifier, truth: Any, probabilities: Any) -> None:
     from newscnn.evaluation.scores import describe, score
 
     if len(truth):
@@ -130,7 +128,7 @@ def print_scores(
         log.warning("too few documents to hold any out, so there are no scores")
 
 
-def mention_pretrained(model: "Classifier") -> None:
+def mention_pretrained(model: Classifier) -> None:
     if model.recipe == "default" and model.sizes_.sum() <= FEW:
         log.info(
             "With so few labels, --recipe pretrained usually makes fewer errors. It needs the "

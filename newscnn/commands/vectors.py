@@ -114,7 +114,7 @@ def eval_(
             print(f"{test}\tSpearman {spearman[0]:.4f}\t{unknown:.1f}% of pairs unknown")
 
 
-def load_vectors(path: str, encoding: str, errors: str) -> "WordVectors":
+def load_vectors(path: str, encoding: str, errors: str) -> WordVectors:
     from newscnn.storage.archive import is_model, open_parts
     from newscnn.wordvec.vectors import WordVectors
 

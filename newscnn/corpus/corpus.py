@@ -28,7 +28,7 @@ class Corpus:
     openings: np.ndarray | None = None  # (documents,) each text's start as written, if asked for
 
     @staticmethod
-    def of(documents: "Documents") -> "Corpus":
+    def of(documents: Documents) -> Corpus:
         """From lists of tokens, read once, with words numbered in order of first appearance."""
         if isinstance(documents, Corpus):
             return documents
@@ -45,7 +45,7 @@ class Corpus:
         return Corpus(np.asarray(ids), tags, np.array(offsets), Vocabulary(list(index)))
 
     @staticmethod
-    def join(parts: Iterable["Corpus"]) -> "Corpus":
+    def join(parts: Iterable[Corpus]) -> Corpus:
         """The parts' documents, one after another, under one vocabulary."""
         index: dict[str, int] = defaultdict(count().__next__)
 
@@ -56,7 +56,7 @@ class Corpus:
         return Corpus.concatenate(map(renumbered, parts), index)
 
     @staticmethod
-    def concatenate(parts: Iterable["Corpus"], words: Iterable[str]) -> "Corpus":
+    def concatenate(parts: Iterable[Corpus], words: Iterable[str]) -> Corpus:
         """The same for parts that already number the words alike. `words` is read last."""
         ids, tags = bytearray(), bytearray()  # these grow without a second copy
         offsets, openings = [np.zeros(1, np.int64)], []
@@ -70,7 +70,7 @@ class Corpus:
         whole = Corpus(*arrays, np.concatenate(offsets), Vocabulary(list(words)))
         return whole.with_openings(openings) if len(openings) == len(whole) else whole
 
-    def with_openings(self, texts: Sequence[str]) -> "Corpus":
+    def with_openings(self, texts: Sequence[str]) -> Corpus:
         return replace(self, openings=np.array(texts, object))
 
     def _openings_of(self, documents: np.ndarray | slice) -> np.ndarray | None:
@@ -121,7 +121,7 @@ class Corpus:
         words, counts, offsets = self.bags()
         return sparse.csr_array((counts, words, offsets), (len(self), len(self.vocabulary)))
 
-    def select(self, documents: np.ndarray | Sequence[int]) -> "Corpus":
+    def select(self, documents: np.ndarray | Sequence[int]) -> Corpus:
         """These documents, in this order."""
         chosen = np.asarray(documents, np.int64)
         if len(chosen) == len(self) and np.array_equal(chosen, np.arange(len(self))):
@@ -137,7 +137,7 @@ class Corpus:
         inner = np.searchsorted(self.offsets, np.arange(tokens, len(self.ids), tokens))
         return [0, *sorted(set(inner[inner < len(self)].tolist())), len(self)]
 
-    def batches(self, tokens: int = 2**20) -> Iterator["Corpus"]:
+    def batches(self, tokens: int = 2**20) -> Iterator[Corpus]:
         """Views of runs of documents, to keep the temporary arrays of a long job small."""
         for first, last in pairwise(self.cuts(tokens)):
             span = slice(self.offsets[first], self.offsets[last])
@@ -145,7 +145,7 @@ class Corpus:
             openings = self._openings_of(slice(first, last))
             yield Corpus(self.ids[span], self.tags[span], offsets, self.vocabulary, openings)
 
-    def keep(self, mask: np.ndarray) -> "Corpus":
+    def keep(self, mask: np.ndarray) -> Corpus:
         """Only the tokens where the mask is true. Every document stays, if only as an empty one."""
         if mask.all():
             return self
@@ -154,7 +154,7 @@ class Corpus:
         offsets = np.cumsum(kept_before, out=kept_before)[self.offsets].astype(np.int64)
         return Corpus(self.ids[mask], self.tags[mask], offsets, self.vocabulary, self.openings)
 
-    def without(self, words: Collection[str]) -> "Corpus":
+    def without(self, words: Collection[str]) -> Corpus:
         if not words:
             return self
         unwanted = np.fromiter(map(set(words).__contains__, self.vocabulary.words), bool)
@@ -165,26 +165,26 @@ class Corpus:
         size, bags = len(self.vocabulary), (batch.bags()[0] for batch in self.batches())
         return sum((np.bincount(words, minlength=size) for words in bags), np.zeros(size))
 
-    def without_common(self, share: float) -> "Corpus":
+    def without_common(self, share: float) -> Corpus:
         """Less the words that are in over this share of the documents, unless all are."""
         if share >= 1:
             return self
         rare = (self.document_frequencies() <= share * len(self))[self.ids]
         return self.keep(rare) if rare.any() else self
 
-    def renamed(self, words: list[str]) -> "Corpus":
+    def renamed(self, words: list[str]) -> Corpus:
         """Each word replaced by its entry in `words`. Words that become equal share an id."""
         merged = Corpus.of([words])
         return replace(self, ids=merged.ids[self.ids], vocabulary=merged.vocabulary)
 
-    def compact(self) -> "Corpus":
+    def compact(self) -> Corpus:
         """The same text, with only the words that it uses in the vocabulary."""
         used = np.zeros(len(self.vocabulary), bool)
         used[self.ids] = True
         ids = (np.cumsum(used, dtype=np.int32) - 1)[self.ids]
         return replace(self, ids=ids, vocabulary=self.vocabulary_of(np.flatnonzero(used)))
 
-    def spelled(self) -> "Corpus":
+    def spelled(self) -> Corpus:
         """Each word replaced by its characters."""
         letters, firsts = self.vocabulary.letters
         first = firsts[self.ids]
@@ -196,13 +196,13 @@ class Corpus:
         alphabet = Vocabulary(list(map(chr, points.tolist())))
         return Corpus(ids.astype(np.int32), tags, starts[self.offsets], alphabet)
 
-    def with_characters(self) -> "Corpus":
+    def with_characters(self) -> Corpus:
         """Each document's words, and then their characters."""
         both = Corpus.join([self, self.spelled()])
         words, characters = map(both.select, np.arange(len(both)).reshape(2, -1))
         return words.followed_by(characters)
 
-    def followed_by(self, other: "Corpus") -> "Corpus":
+    def followed_by(self, other: Corpus) -> Corpus:
         """Each document with the other's of the same number after it. They share a vocabulary."""
         offsets = self.offsets + other.offsets
         ids, tags = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.uint8)
@@ -212,7 +212,7 @@ class Corpus:
             ids[places], tags[places] = part.ids, part.tags
         return both
 
-    def head(self, tokens: int) -> "Corpus":
+    def head(self, tokens: int) -> Corpus:
         """The start of each document."""
         return self.keep(self.among_first(tokens))
 
@@ -228,7 +228,7 @@ class Corpus:
         own = self.compact() if len(self.ids) < 8 * len(self.vocabulary) else self  # fewer look-ups
         return vocabulary.ids(own.vocabulary.words)[own.ids]
 
-    def within(self, vocabulary: Vocabulary) -> "Corpus":
+    def within(self, vocabulary: Vocabulary) -> Corpus:
         """The same text under another vocabulary, less the words that it lacks."""
         if vocabulary is self.vocabulary:
             return self
@@ -248,7 +248,7 @@ class Corpus:
     def vocabulary_of(self, ids: np.ndarray) -> Vocabulary:
         return Vocabulary(list(map(self.vocabulary.words.__getitem__, ids.tolist())))
 
-    def trimmed(self, min_count: int = 1, limit: int | None = None) -> "Corpus":
+    def trimmed(self, min_count: int = 1, limit: int | None = None) -> Corpus:
         """Only the commonest words, numbered from the commonest down."""
         return self.within(self.vocabulary_of(self.commonest(min_count, limit)))
 

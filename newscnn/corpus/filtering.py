@@ -33,7 +33,7 @@ class Filter:
         check_choice("the tokens to keep", self.keep, KEEP)
         check_words("stop_words", self.stop_words)
 
-    def settled(self, lang: str, *others: str) -> "Filter":
+    def settled(self, lang: str, *others: str) -> Filter:
         """The filter for these languages, with its stop words spelled as the tokens are."""
         if self.stop_words is None:
             words = languages.stop_words(lang, *others) if KEEP[self.keep][1] else []

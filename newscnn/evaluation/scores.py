@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from newscnn.classifier.classifier import Classifier
 
 
-def score(truth: Sequence[Any], probabilities: np.ndarray, model: "Classifier") -> dict[str, Any]:
+def score(truth: Sequence[Any], probabilities: np.ndarray, model: Classifier) -> dict[str, Any]:
     """A label that the model never saw is always an error, and is listed under `unseen_labels`.
 
     Macro means are over the classes that occur in the truth or in the predictions.
@@ -52,7 +52,7 @@ def score(truth: Sequence[Any], probabilities: np.ndarray, model: "Classifier") 
 
 
 def answers(
-    truth: Sequence[Any], probabilities: np.ndarray, model: "Classifier"
+    truth: Sequence[Any], probabilities: np.ndarray, model: Classifier
 ) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The model's classes and then any new ones; and tables of the true and the chosen labels."""
     labels, known = checked_labels(truth, len(probabilities)), model.classes_.tolist()

@@ -27,7 +27,7 @@ def write_labelling(
     documents: Sequence[Document],
     probabilities: np.ndarray,
     judged: list[int],
-    model: "Classifier",
+    model: Classifier,
     dates: Dates,
 ) -> None:
     """`judged` are the labelled rows whose probabilities owe nothing to their labels."""

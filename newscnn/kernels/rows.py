@@ -23,7 +23,7 @@ class Rows(NamedTuple):
     blocks: tuple[bool, ...]  # only its length matters: that carries the width into the type
 
     @staticmethod
-    def zeros(count: int, width: int, dtype: type = np.float32) -> "Rows":
+    def zeros(count: int, width: int, dtype: type = np.float32) -> Rows:
         blocks = -(-width // 8) if width <= 40 else -(-width // 16) * 2  # pairs are quicker
         size = count * blocks * 8
         memory: np.ndarray = np.zeros(size + 64, dtype)
@@ -31,7 +31,7 @@ class Rows(NamedTuple):
         return Rows(memory[start : start + size].reshape(count, blocks * 8), (True,) * blocks)
 
     @staticmethod
-    def of(matrix: np.ndarray, dtype: type = np.float32) -> "Rows":
+    def of(matrix: np.ndarray, dtype: type = np.float32) -> Rows:
         rows = Rows.zeros(len(matrix), matrix.shape[1], dtype)
         rows.array[:, : matrix.shape[1]] = matrix
         return rows

@@ -42,7 +42,7 @@ class WordVectors:
     @classmethod
     def load_word2vec_format(
         cls, path: StrPath, binary: bool | None = None, limit: int | None = None, **decoding: str
-    ) -> "WordVectors":
+    ) -> WordVectors:
         """Read word2vec's text or binary format, or GloVe's. By default, `.bin` means binary.
 
         `limit` keeps the first words only. `encoding` and `unicode_errors` go to `bytes.decode`.
@@ -59,7 +59,7 @@ class WordVectors:
         return {"words": self.index_to_key, "vectors": self.vectors}
 
     @classmethod
-    def from_part(cls, part: Part) -> "WordVectors":
+    def from_part(cls, part: Part) -> WordVectors:
         words = words_in(part)
         return cls(words, array_in(part, "vectors", np.float32, len(words), None))
 

@@ -138,7 +138,7 @@ class NGrams:
         kept = np.zeros((len(blocks), 2**BITS // 32), np.uint32)
         return cls(blocks, kept, np.ones(1, np.int32), 0, tfidf)
 
-    def extended(self, corpus: Corpus, limit: int, workers: int) -> "NGrams":
+    def extended(self, corpus: Corpus, limit: int, workers: int) -> NGrams:
         """With these documents counted too. A block takes the commonest, until it has `limit`."""
 
         def extend(worker: int, block: int) -> tuple[np.ndarray, np.ndarray]:

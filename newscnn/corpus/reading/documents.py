@@ -54,7 +54,7 @@ class Document(NamedTuple):
     def labels(self) -> tuple[str, ...]:
         return (self.label,) if isinstance(self.label, str) else self.label or ()
 
-    def with_labels(self, labels: list[str] | None) -> "Document":
+    def with_labels(self, labels: list[str] | None) -> Document:
         label = None if labels is None else labels[0] if len(labels) == 1 else tuple(labels)
         return Document(self.text, label, self.source, self.columns)
 

@@ -39,7 +39,7 @@ def json_lines(name: str, lines: Iterable[tuple[int, str]]) -> Iterator[Record]:
         if line.strip():
             try:
                 record = json.loads(line, strict=False)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 record = None
             if not isinstance(record, dict):
                 raise UserError(f"{name}:{number}: JSON Lines needs one whole object on each line")

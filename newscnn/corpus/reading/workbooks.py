@@ -37,7 +37,7 @@ def workbook_rows(name: str, file: IO[bytes], sheet: str | None) -> Iterator[lis
                 if isinstance(rows, str):
                     raise UserError(f"{name}: {rows}")
                 yield from rows
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        except EOFError, BrokenPipeError, pickle.UnpicklingError:
             raise UserError(f"{name}: {TOO_LARGE}, or is damaged") from None
 
 

@@ -63,14 +63,14 @@ class Tokenizer:
         for word in self.user_words:
             check_range("the length of a dictionary word", len(word.strip()), 1, 100)
 
-    def settled(self, sample: Iterable[str]) -> "Tokenizer":
+    def settled(self, sample: Iterable[str]) -> Tokenizer:
         if self.lang and self.name:
             return self
         lang = self.lang or judge_language(sample)
         free = not self.lang and not self.name
         return replace(self, lang=lang, name=self.name or LANGUAGES[lang], by_script=free)
 
-    def having_seen(self, corpus: Corpus) -> "Tokenizer":
+    def having_seen(self, corpus: Corpus) -> Tokenizer:
         """With `languages` filled in, the main one first."""
         if self.languages:
             return self
@@ -79,7 +79,7 @@ class Tokenizer:
 
     def encode(
         self, texts: Iterable[str], workers: int | None = None, tags: bool = True
-    ) -> tuple[Corpus, "Tokenizer"]:
+    ) -> tuple[Corpus, Tokenizer]:
         """Tokenize any amount of text. Also gives the tokenizer as settled for this text.
 
         Without `tags`, parts of speech are not looked up, and every word counts as content.
@@ -90,7 +90,7 @@ class Tokenizer:
         corpus = Corpus.concatenate(_counted(parts), lexicon.words)
         return corpus, settled.having_seen(corpus)
 
-    def batches(self, texts: Iterable[str]) -> tuple[Iterator[list[str]], "Tokenizer"]:
+    def batches(self, texts: Iterable[str]) -> tuple[Iterator[list[str]], Tokenizer]:
         """The texts in batches, and the tokenizer as settled by the first few."""
         batches = in_batches(texts)
         if self.lang:
@@ -124,7 +124,7 @@ class Tokenizer:
         documents = [(keys + "\n").encode(errors="surrogatepass") for keys in cuts]
         return documents, list(map(opening, texts)) if self.openings else None
 
-    def _new_lexicon(self, tags: bool) -> "Lexicon":
+    def _new_lexicon(self, tags: bool) -> Lexicon:
         from newscnn.corpus.tokenizer.lexicon import Lexicon
 
         loaded = cache(lambda: _segmenter(self))  # with no text, no dictionary is needed
@@ -141,7 +141,7 @@ class Tokenizer:
         return {"settings": asdict(self)}
 
     @staticmethod
-    def from_parts(parts: dict[str, Part]) -> "Tokenizer":
+    def from_parts(parts: dict[str, Part]) -> Tokenizer:
         return Tokenizer(**{"version": 1} | parts["tokenizer"]["settings"]).settled([])
 
 
