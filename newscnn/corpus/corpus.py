@@ -127,7 +127,7 @@ class Corpus:
         if len(chosen) == len(self) and np.array_equal(chosen, np.arange(len(self))):
             return self
         starts, stops = self.offsets[chosen], self.offsets[chosen + 1]
-        spans = [slice(0, 0), *map(slice, starts.tolist(), stops.tolist())]
+        spans = [slice(0, 0), *map(slice, starts.tolist(), stops.tolist(), strict=True)]
         ids, tags = (np.concatenate([a[s] for s in spans]) for a in (self.ids, self.tags))
         offsets = np.append(0, np.cumsum(stops - starts))
         return Corpus(ids, tags, offsets, self.vocabulary, self._openings_of(chosen))

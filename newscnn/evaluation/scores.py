@@ -119,5 +119,5 @@ def table(rows: Sequence[Sequence[Any]], digits: int = 4) -> str:
     lines = []
     for row in cells:
         first, *pads = (" " * (room - width(cell)) for cell, room in zip(row, widths, strict=True))
-        lines.append("  ".join([row[0] + first, *map(str.__add__, pads, row[1:])]))
+        lines.append("  ".join([row[0] + first, *map(str.__add__, pads, row[1:], strict=True)]))
     return "\n".join(lines)

@@ -67,7 +67,7 @@ class VectorMean(Dense):
     def vectors(self, corpus: Corpus) -> np.ndarray:
         known = words_of(corpus, self.characters).within(self.table.vocabulary)
         words, weights, offsets = bag_tfidf(known, self.idf)
-        bags = map(slice, offsets[:-1], offsets[1:])
+        bags = map(slice, offsets[:-1], offsets[1:], strict=True)
         sums = [weights[bag] @ self.table.vectors[words[bag]] for bag in bags]
         return np.array(sums, np.float32).reshape(len(corpus), self.table.vector_size)
 
