@@ -10,7 +10,7 @@ Memory is taken as rows arrive, never on a header's promise.
 import codecs
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import batched, chain
 from typing import IO
 
 import numpy as np
@@ -106,7 +106,7 @@ def _count_numbers(line: bytes) -> int:
 
 def _text_rows(lines: Iterator[bytes], size: int) -> Iterator[Block]:
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    while block := list(islice(filled, BLOCK)):
+    for block in batched(filled, BLOCK, strict=False):
         words, values = [], np.empty((len(block), size), "<f4")
         for row, (number, line) in enumerate(block):
             word, *fields = line.strip().rsplit(None, size)  # the word may hold spaces

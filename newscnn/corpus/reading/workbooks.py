@@ -13,6 +13,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import batched
 from typing import IO, Any
 
 MAX_UNPACKED, MAX_MEMORY, MAX_CELLS = 2**30, 2 * 2**30, 20_000_000
@@ -61,11 +62,8 @@ def _read(data: bytes, wanted: str) -> Iterator[list[list[Any]] | str]:
         yield TOO_LARGE
     elif sheets and (start := sheets[0].start):
         rows: list[Any] = [[]] * start[0] + sheets[0].to_python()  # so each keeps its number
-        for first in range(0, len(rows), 1000):
-            yield [
-                [_whole(c) if type(c) is float else c for c in r]
-                for r in rows[first : first + 1000]
-            ]
+        for block in batched(rows, 1000, strict=False):
+            yield [[_whole(c) if type(c) is float else c for c in row] for row in block]
 
 
 def _whole(number: float) -> float:
